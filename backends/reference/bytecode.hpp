@@ -4,7 +4,7 @@
 // a barrier is its frame and nothing more. A vector takes a register and an instruction for each lane.
 #pragma once
 
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <cstddef>
 #include <cstdint>
@@ -87,7 +87,7 @@ constexpr bool related(Slot a, Slot b) { return (a ^ b) >> offset_bits == 0; }
 struct Object {
     /// As a message shows it: "buffer 'out'".
     std::string name;
-    clc::Space space = clc::Space::private_;
+    clc::AddressSpace space = clc::AddressSpace::private_;
     /// A pointer parameter gets its size at the launch.
     std::uint64_t size = 0;
     /// Private: its bytes in the frame, and the register that holds its address while it lives, else 0.

@@ -43,7 +43,7 @@ GroupRunner::GroupRunner(const Range& range, Supervisor& supervisor)
 
     const auto each_local = [&](auto visit) {
         for (std::size_t i = 0; i < memory_.regions.size(); ++i)
-            if (executable_.objects[i].space == clc::Space::local) visit(memory_.regions[i]);
+            if (executable_.objects[i].space == clc::AddressSpace::local) visit(memory_.regions[i]);
     };
     std::size_t slots = 0;
     each_local([&](const Region& region) { slots += slots_for(region.size); });
@@ -166,7 +166,7 @@ void GroupRunner::start_copy(const Instruction& meeting) {
                      .location = meeting.location};
     const std::size_t object = pointers::object(arguments[0]);
     const bool gathers =
-        object < executable_.objects.size() && executable_.objects[object].space == clc::Space::local;
+        object < executable_.objects.size() && executable_.objects[object].space == clc::AddressSpace::local;
     if (purpose_of(meeting) == clc::Builtin::async_work_group_strided_copy)
         (gathers ? copy.source : copy.destination).step = std::min(arguments[3], pointers::bias) * size;
 

@@ -42,13 +42,13 @@ Handler on_numbers(clc::Scalar scalar, F function) {
 }
 
 template <class Choose>
-Handler for_comparison(clc::Op op, Choose choose) {
+Handler for_comparison(clc::Operator op, Choose choose) {
     switch (op) {
-    case clc::Op::equal: return choose(std::equal_to{});
-    case clc::Op::not_equal: return choose(std::not_equal_to{});
-    case clc::Op::less: return choose(std::less{});
-    case clc::Op::less_equal: return choose(std::less_equal{});
-    case clc::Op::greater: return choose(std::greater{});
+    case clc::Operator::equal: return choose(std::equal_to{});
+    case clc::Operator::not_equal: return choose(std::not_equal_to{});
+    case clc::Operator::less: return choose(std::less{});
+    case clc::Operator::less_equal: return choose(std::less_equal{});
+    case clc::Operator::greater: return choose(std::greater{});
     default: return choose(std::greater_equal{});
     }
 }
@@ -131,7 +131,7 @@ Handler integer_lane(clc::Builtin builtin, clc::Scalar s) {
     case mad_sat: return on_integers(s, []<class T>(T a, T b, T c) { return saturated<T>(Exact<T>{a} * b + c); });
     case rotate: return on_integers(s, []<class T>(T a, T b) { return std::rotl(Unsigned<T>(a), int(ring(b) % bits_of<T>)); });
     case upsample: return on_integers(s, []<class T>(T a, T b) { return to_slot(a) << bits_of<T> % 64 | to_slot(b); });
-    case mul24: return operator_lane(clc::Op::multiply, s);
+    case mul24: return operator_lane(clc::Operator::multiply, s);
     default: return on_integers(s, []<class T>(T a, T b, T c) { return T(ring(a) * ring(b) + ring(c)); }); // mad24
     }
     // clang-format on
@@ -160,12 +160,12 @@ Handler common_lane(clc::Builtin builtin, clc::Scalar s) {
 Handler relational_lane(clc::Builtin builtin, clc::Scalar s) {
     using enum clc::Builtin;
     switch (builtin) {
-    case isequal: return operator_lane(clc::Op::equal, s);
-    case isnotequal: return operator_lane(clc::Op::not_equal, s);
-    case isgreater: return operator_lane(clc::Op::greater, s);
-    case isgreaterequal: return operator_lane(clc::Op::greater_equal, s);
-    case isless: return operator_lane(clc::Op::less, s);
-    case islessequal: return operator_lane(clc::Op::less_equal, s);
+    case isequal: return operator_lane(clc::Operator::equal, s);
+    case isnotequal: return operator_lane(clc::Operator::not_equal, s);
+    case isgreater: return operator_lane(clc::Operator::greater, s);
+    case isgreaterequal: return operator_lane(clc::Operator::greater_equal, s);
+    case isless: return operator_lane(clc::Operator::less, s);
+    case islessequal: return operator_lane(clc::Operator::less_equal, s);
     case islessgreater: return on_floats(s, [](auto a, auto b) { return std::islessgreater(a, b); });
     case isordered: return on_floats(s, [](auto a, auto b) { return !std::isunordered(a, b); });
     case isunordered: return on_floats(s, [](auto a, auto b) { return std::isunordered(a, b); });
@@ -181,8 +181,8 @@ Handler relational_lane(clc::Builtin builtin, clc::Scalar s) {
 
 } // namespace
 
-Handler operator_lane(clc::Op op, clc::Scalar s) {
-    using enum clc::Op;
+Handler operator_lane(clc::Operator op, clc::Scalar s) {
+    using enum clc::Operator;
     // clang-format off
     switch (op) {
     case negate: return on_numbers(s, []<class T>(T a) { return T(-ring(a)); });
@@ -205,7 +205,7 @@ Handler operator_lane(clc::Op op, clc::Scalar s) {
     // clang-format on
 }
 
-Handler comparing_jump(clc::Op op, clc::Scalar scalar) {
+Handler comparing_jump(clc::Operator op, clc::Scalar scalar) {
     return for_comparison(op, [scalar]<class F>(F) {
         return for_number(scalar, []<class T>(T) -> Handler { return compare_and_jump<F, T>; });
     });

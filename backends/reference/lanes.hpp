@@ -55,9 +55,9 @@ Handler for_number(clc::Scalar scalar, Choose choose) {
 }
 
 /// A unary or binary operator. A comparison and `!` give 0 or 1.
-Handler operator_lane(clc::Op op, clc::Scalar scalar);
+Handler operator_lane(clc::Operator op, clc::Scalar scalar);
 /// Jumps by `out` if the comparison gives `immediate`.
-Handler comparing_jump(clc::Op op, clc::Scalar scalar);
+Handler comparing_jump(clc::Operator op, clc::Scalar scalar);
 /// An integer, common or relational function that goes lane by lane. A test gives 0 or 1.
 Handler builtin_lane(clc::Builtin builtin, clc::Scalar scalar);
 

@@ -126,12 +126,12 @@ void unpack_value(const clc::Variable& parameter, const Argument& argument, Slot
 }
 
 Region region_of(const Object& object) {
-    if (object.space == clc::Space::private_ && object.address != 0)
+    if (object.space == clc::AddressSpace::private_ && object.address != 0)
         return {.kind = Region::Kind::private_,
                 .size = object.size,
                 .first = object.first,
                 .address = object.address};
-    if (object.space == clc::Space::local) return {.kind = Region::Kind::shared, .size = object.size};
+    if (object.space == clc::AddressSpace::local) return {.kind = Region::Kind::shared, .size = object.size};
     return {.data = reinterpret_cast<std::byte*>(const_cast<std::uint8_t*>(object.bytes.data())),
             .size = object.size};
 }
@@ -169,7 +169,7 @@ void bind(Range& range, std::span<const Argument> arguments) {
 void require_fit(const Range& range) {
     std::size_t local_bytes = 0;
     for (std::size_t i = 0; i < range.regions.size(); ++i)
-        if (range.kernel.executable.objects[i].space == clc::Space::local)
+        if (range.kernel.executable.objects[i].space == clc::AddressSpace::local)
             local_bytes += std::min(range.regions[i].size, pointers::bias);
     const auto limit = [&](const char* what, std::size_t needed, std::size_t most) {
         if (needed <= most) return;

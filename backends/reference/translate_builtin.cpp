@@ -124,16 +124,17 @@ Value Translator::math(const Expr& e, const std::vector<Value>& x) {
 
 Reg Translator::dot(const CType& type, const Value& a, const Value& b) {
     const Value x[] = {a, b};
-    const Value products = lanewise({.run = operator_lane(clc::Op::multiply, type.scalar)}, type.lanes, x);
+    const Value products =
+        lanewise({.run = operator_lane(clc::Operator::multiply, type.scalar)}, type.lanes, x);
     Reg sum = products[0];
     for (unsigned i = 1; i < type.lanes; ++i)
-        sum = code_.compute(operator_lane(clc::Op::add, type.scalar), sum, products[i]);
+        sum = code_.compute(operator_lane(clc::Operator::add, type.scalar), sum, products[i]);
     return sum;
 }
 
 /// `length` or `normalize`.
 Value Translator::length_or_direction(const CType& type, Value v, bool direction) {
-    const auto apply = [&](clc::Op op, Reg a, Reg b) {
+    const auto apply = [&](clc::Operator op, Reg a, Reg b) {
         return code_.compute(operator_lane(op, type.scalar), a, b);
     };
     const auto largest = [&] {
@@ -149,24 +150,24 @@ Value Translator::length_or_direction(const CType& type, Value v, bool direction
             v[i] = code_.compute(tame_infinity(type.scalar), v[i], most);
     }
     const Reg scale = code_.compute(length_scale(type.scalar), largest());
-    for (unsigned i = 0; i < type.lanes; ++i) v[i] = apply(clc::Op::multiply, v[i], scale);
+    for (unsigned i = 0; i < type.lanes; ++i) v[i] = apply(clc::Operator::multiply, v[i], scale);
     const Value squares{dot(type, v, v)};
     const Reg root = lanewise(math_call(Builtin::sqrt, type.scalar), 1, {&squares, 1})[0];
-    if (!direction) return {apply(clc::Op::divide, root, scale)};
+    if (!direction) return {apply(clc::Operator::divide, root, scale)};
     for (unsigned i = 0; i < type.lanes; ++i)
-        v[i] = code_.compute(ins::choose, root, apply(clc::Op::divide, v[i], root), v[i]);
+        v[i] = code_.compute(ins::choose, root, apply(clc::Operator::divide, v[i], root), v[i]);
     return v;
 }
 
 Value Translator::geometric(const Expr& e, const std::vector<Value>& x) {
     const CType& type = *e.operands[0]->type;
-    const Handler subtract = operator_lane(clc::Op::subtract, type.scalar);
+    const Handler subtract = operator_lane(clc::Operator::subtract, type.scalar);
     if (e.builtin == Builtin::dot) return {dot(type, x[0], x[1])};
     if (e.builtin == Builtin::distance)
         return length_or_direction(type, lanewise({.run = subtract}, type.lanes, x), false);
     if (e.builtin != Builtin::cross) return length_or_direction(type, x[0], e.builtin == Builtin::normalize);
 
-    const Handler multiply = operator_lane(clc::Op::multiply, type.scalar);
+    const Handler multiply = operator_lane(clc::Operator::multiply, type.scalar);
     Value result{};
     for (unsigned i = 0; i < 3; ++i) {
         const Reg plus = code_.compute(multiply, x[0][(i + 1) % 3], x[1][(i + 2) % 3]);
@@ -183,8 +184,8 @@ Value Translator::relational(const Expr& e, const std::vector<Value>& x) {
         return chosen(x[2], *e.operands[2]->type, x[1], x[0]);
     if (e.builtin == Builtin::select) return {code_.compute(ins::choose, x[2][0], x[1][0], x[0][0])};
     if (e.builtin == Builtin::any || e.builtin == Builtin::all) {
-        const Handler combine =
-            operator_lane(e.builtin == Builtin::any ? clc::Op::bit_or : clc::Op::bit_and, type.scalar);
+        const Handler combine = operator_lane(
+            e.builtin == Builtin::any ? clc::Operator::bit_or : clc::Operator::bit_and, type.scalar);
         Reg bits = x[0][0];
         for (unsigned i = 1; i < type.lanes; ++i) bits = code_.compute(combine, bits, x[0][i]);
         return {code_.compute(

@@ -160,7 +160,7 @@ Value Translator::operation(const Expr& e) {
         return {result};
     }
     const auto x = operands(e);
-    if (type.is_pointer() && e.op != clc::Op::equal && e.op != clc::Op::not_equal) {
+    if (type.is_pointer() && e.op != clc::Operator::equal && e.op != clc::Operator::not_equal) {
         const bool ordering = e.kind == ExprKind::compare;
         const Reg distance =
             code_.compute({.run = ins::pointer_difference,
@@ -172,7 +172,7 @@ Value Translator::operation(const Expr& e) {
     }
     const Value result = lanewise({.run = operator_lane(e.op, type.scalar)}, type.lanes, x);
     const bool test =
-        e.kind == ExprKind::compare || e.kind == ExprKind::logical || e.op == clc::Op::logical_not;
+        e.kind == ExprKind::compare || e.kind == ExprKind::logical || e.op == clc::Operator::logical_not;
     return test ? masked(result, *e.type) : result;
 }
 
@@ -211,7 +211,7 @@ Reg Translator::pointer_moved(const Expr& e, Reg pointer, const Expr& count) {
     return code_.compute({.run = ins::pointer_add(index.type->scalar),
                           .a = pointer,
                           .b = value(index)[0],
-                          .immediate = e.op == clc::Op::subtract ? 0 - size : size});
+                          .immediate = e.op == clc::Operator::subtract ? 0 - size : size});
 }
 
 Value Translator::modify(const Expr& e, bool wanted) {

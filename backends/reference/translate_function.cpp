@@ -39,8 +39,8 @@ Executable translate(const clc::Program& program, const clc::Function& kernel) {
 Executable Translator::run(const clc::Program& program, const clc::Function& kernel) {
     add_object({.name = "null"});
     for (const clc::Variable* parameter : kernel.parameters) {
-        const clc::Space space = parameter->type->pointee.space;
-        const bool local = space == clc::Space::local;
+        const clc::AddressSpace space = parameter->type->pointee.space;
+        const bool local = space == clc::AddressSpace::local;
         result_.observes_group |= local;
         add_object(
             {.name = fmt::format("{}buffer '{}'", local ? "local " : "", parameter->name), .space = space});
@@ -155,19 +155,20 @@ std::size_t Translator::add_object(Object object) {
 Translator::Home Translator::home(const clc::Variable& variable) {
     if (const auto known = homes_.find(&variable); known != homes_.end()) return known->second;
     const CType& type = *variable.type;
-    const clc::Space space = variable.qualifiers.space;
-    if (space == clc::Space::private_ && !variable.address_taken && !type.is_record() && !type.is_array())
+    const clc::AddressSpace space = variable.qualifiers.space;
+    if (space == clc::AddressSpace::private_ && !variable.address_taken && !type.is_record() &&
+        !type.is_array())
         return homes_[&variable] = {.reg = code_.allocate(registers_for(type))};
 
     Object object{.name = title_of(variable), .space = space, .size = type.size, .bytes = variable.bytes};
-    if (space == clc::Space::private_) {
+    if (space == clc::AddressSpace::private_) {
         object.first = code_.allocate(slots_for(type.size));
         object.address = code_.reserve(1);
     } else {
         object.address = code_.constant(pointers::to(result_.objects.size()));
     }
-    if (space == clc::Space::constant) unlinked_.push_back(&variable);
-    result_.observes_group |= space == clc::Space::local;
+    if (space == clc::AddressSpace::constant) unlinked_.push_back(&variable);
+    result_.observes_group |= space == clc::AddressSpace::local;
     const Reg address = object.address;
     return homes_[&variable] = {.reg = address, .object = add_object(std::move(object))};
 }

@@ -145,8 +145,9 @@ void Translator::write(const Place& place, const CType& type, unsigned lanes, co
 }
 
 void Translator::note_store(const Place& place, std::uint64_t size) {
-    if (place.space == clc::Space::private_) return;
-    std::uint32_t& grain = place.space == clc::Space::local ? result_.local_grain : result_.global_grain;
+    if (place.space == clc::AddressSpace::private_) return;
+    std::uint32_t& grain =
+        place.space == clc::AddressSpace::local ? result_.local_grain : result_.global_grain;
     grain = 1U << std::countr_zero(grain | place.alignment | place.offset | size);
 }
 
@@ -154,7 +155,7 @@ void Translator::note_store(const Place& place, std::uint64_t size) {
 void Translator::with_indexed_lane(const Place& place, const std::function<void(const Place&)>& access) {
     const Label past = code_.label();
     if (place.type->lanes == 3)
-        code_.jump({.run = comparing_jump(clc::Op::equal, clc::Scalar::u64),
+        code_.jump({.run = comparing_jump(clc::Operator::equal, clc::Scalar::u64),
                     .a = place.index,
                     .b = code_.constant(3),
                     .immediate = 1},

@@ -110,7 +110,7 @@ void Translator::switch_statement(const Stmt& s) {
     const Label end = landmarks_.at(&s).end;
     const Reg key = value(*s.value)[0];
     const bool jumps_in = std::exchange(jumps_in_, true);
-    const Handler equal = comparing_jump(clc::Op::equal, clc::Scalar::u64);
+    const Handler equal = comparing_jump(clc::Operator::equal, clc::Scalar::u64);
     Label otherwise = end;
     std::vector<Label> doors;
     for (const Stmt* each : s.cases) {
@@ -135,7 +135,7 @@ void Translator::switch_statement(const Stmt& s) {
 void Translator::branch(const Expr& condition, bool when, Label to) {
     if (condition.kind == clc::ExprKind::unary) return branch(*condition.operands[0], !when, to);
     if (condition.kind == clc::ExprKind::logical) {
-        const bool decisive = condition.op == clc::Op::logical_or;
+        const bool decisive = condition.op == clc::Operator::logical_or;
         const Label past = code_.label();
         branch(*condition.operands[0], decisive, when == decisive ? to : past);
         branch(*condition.operands[1], when, to);

@@ -18,7 +18,7 @@ struct Place {
     /// A variable's first register, or the pointer that `offset` counts from.
     Reg base = 0;
     bool in_memory = false;
-    clc::Space space = clc::Space::private_;
+    clc::AddressSpace space = clc::AddressSpace::private_;
     std::uint64_t offset = 0;
     /// What the pointer must be aligned to.
     std::uint32_t alignment = 1;

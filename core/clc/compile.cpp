@@ -1,10 +1,10 @@
 // From a source to its kernels.
-#include "clc/flatten.hpp"
 #include "clc/kernel.hpp"
 #include "clc/large_stack.hpp"
 #include "clc/limits.hpp"
-#include "clc/parser.hpp"
-#include "clc/preprocessor.hpp"
+#include "clc/parse/parser.hpp"
+#include "clc/preprocess/flatten.hpp"
+#include "clc/preprocess/preprocessor.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -19,8 +19,8 @@ Parameter describe_parameter(const Variable& variable) {
     parameter.lanes = data->lanes;
     parameter.type = type_named(name_of(data->scalar)).value_or(Type::bytes);
     if (!type.is_pointer()) return parameter;
-    parameter.constant_space = type.pointee.space == Space::constant;
-    if (type.pointee.space == Space::local)
+    parameter.constant_space = type.pointee.space == AddressSpace::constant;
+    if (type.pointee.space == AddressSpace::local)
         parameter.kind = Parameter::Kind::local;
     else if (type.pointee.is_const || parameter.constant_space)
         parameter.kind = Parameter::Kind::input;

@@ -93,7 +93,7 @@ private:
 
     void bind(const Variable& variable, Symbolic value) {
         const bool simple = variable.type->is_scalar() || variable.type->is_pointer();
-        const bool shared = variable.address_taken || variable.qualifiers.space != Space::private_;
+        const bool shared = variable.address_taken || variable.qualifiers.space != AddressSpace::private_;
         if (simple && !shared && !path_.jumped_into)
             known_[&variable] = std::move(value);
         else
@@ -170,9 +170,9 @@ private:
     static const Variable* counter_of(const Stmt& loop) {
         if (!loop.test_first || !loop.value || !loop.step || loop.value->has_effects) return nullptr;
         const Expr& step = *loop.step;
-        if (step.kind != ExprKind::modify || step.op != Op::add) return nullptr;
+        if (step.kind != ExprKind::modify || step.op != Operator::add) return nullptr;
         if (step.operands[1]->kind != ExprKind::constant || step.operands[1]->bits != 1) return nullptr;
-        if (loop.value->op != Op::less && loop.value->op != Op::less_equal) return nullptr;
+        if (loop.value->op != Operator::less && loop.value->op != Operator::less_equal) return nullptr;
         const Expr* left = loop.value->operands[0];
         if (left->kind == ExprKind::convert) left = left->operands[0];
         const Variable* variable = loaded_variable(*left);
@@ -190,7 +190,7 @@ private:
         const Variable* variable = axis < axis_count ? counter_of(stmt) : nullptr;
         Symbolic started;
         if (variable)
-            started = symbolic_compare(Op::greater_equal, {axis_polynomial(axis)}, lookup(*variable),
+            started = symbolic_compare(Operator::greater_equal, {axis_polynomial(axis)}, lookup(*variable),
                                        variable->type->scalar);
         forget_assigned(stmt);
         branch(started, true, [&] {
@@ -253,8 +253,9 @@ private:
         case ExprKind::pointer_cast: return std::move(a);
         case ExprKind::comma: return std::move(operands[1]);
         case ExprKind::unary:
-            if (expr.op == Op::negate) return symbolic_binary(Op::subtract, {Polynomial{}}, a, from);
-            if (expr.op == Op::logical_not) return {.fits = a.fits, .when = {a.when[1], a.when[0]}};
+            if (expr.op == Operator::negate)
+                return symbolic_binary(Operator::subtract, {Polynomial{}}, a, from);
+            if (expr.op == Operator::logical_not) return {.fits = a.fits, .when = {a.when[1], a.when[0]}};
             return {};
         case ExprKind::binary:
         case ExprKind::pointer_add: return arithmetic(expr.op, *expr.type, std::move(a), operands[1]);
@@ -263,16 +264,16 @@ private:
         }
     }
 
-    static Symbolic arithmetic(Op op, const CType& type, Symbolic a, const Symbolic& b) {
+    static Symbolic arithmetic(Operator op, const CType& type, Symbolic a, const Symbolic& b) {
         if (!type.is_pointer()) return symbolic_binary(op, std::move(a), b, type.scalar);
         const auto step = static_cast<std::int64_t>(type.element->size);
-        return symbolic_move(std::move(a), b, op == Op::add ? step : -step);
+        return symbolic_move(std::move(a), b, op == Operator::add ? step : -step);
     }
 
     Symbolic short_circuit(const Expr& expr) {
         Symbolic first = value(*expr.operands[0]);
         Symbolic second;
-        branch(first, expr.op != Op::logical_or, [&] { second = value(*expr.operands[1]); });
+        branch(first, expr.op != Operator::logical_or, [&] { second = value(*expr.operands[1]); });
         if (expr.kind == ExprKind::logical) return symbolic_logical(expr.op, std::move(first), second);
         branch(first, false, [&] { value(*expr.operands[2]); });
         return {};
@@ -336,9 +337,10 @@ private:
         if (group == BuiltinGroup::work_item && !operands.empty())
             return symbolic_query(expr.builtin, operands[0]);
         if ((expr.builtin == Builtin::mul24 || expr.builtin == Builtin::mad24) && expr.type->is_scalar()) {
-            Symbolic product = symbolic_binary(Op::multiply, operands[0], operands[1], expr.type->scalar);
+            Symbolic product =
+                symbolic_binary(Operator::multiply, operands[0], operands[1], expr.type->scalar);
             if (expr.builtin == Builtin::mul24) return product;
-            return symbolic_binary(Op::add, std::move(product), operands[2], expr.type->scalar);
+            return symbolic_binary(Operator::add, std::move(product), operands[2], expr.type->scalar);
         }
         for (std::size_t i = 0; i < operands.size(); ++i) {
             const Expr& pointer = *expr.operands[i];

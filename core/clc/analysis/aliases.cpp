@@ -56,7 +56,7 @@ Targets Aliases::containing(const Expr& lvalue) const {
     const Expr& object = whole_object(lvalue);
     if (object.kind == ExprKind::deref) return of(*object.operands[0]);
     const Qualifiers qualifiers = object.variable->qualifiers;
-    if (qualifiers.is_const || qualifiers.space == Space::local) return {{object.variable}};
+    if (qualifiers.is_const || qualifiers.space == AddressSpace::local) return {{object.variable}};
     return {};
 }
 

@@ -1,7 +1,7 @@
 // What a pointer may point into, whatever the path taken and whoever the caller.
 #pragma once
 
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <set>
 #include <span>

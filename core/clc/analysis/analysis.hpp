@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clc/analysis/polynomial.hpp"
-#include "clc/types.hpp"
+#include "clc/tree/types.hpp"
 
 namespace lazycl::clc {
 

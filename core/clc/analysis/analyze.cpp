@@ -54,7 +54,7 @@ public:
 
 private:
     void count_bytes(const Variable& variable) {
-        if (variable.qualifiers.space == Space::local) {
+        if (variable.qualifiers.space == AddressSpace::local) {
             const std::size_t step = variable.alignment;
             kernel_.local_bytes = (kernel_.local_bytes + step - 1) / step * step + variable.type->size;
             kernel_.observes_group = true;
@@ -82,9 +82,10 @@ private:
         if (expr.kind == ExprKind::pointer_cast)
             kernel_.order_dependent |=
                 expr.operands[0]->type->element->holds_pointer && !expr.type->element->holds_pointer;
-        if (expr.kind == ExprKind::assign && expr.operands[0]->qualifiers.space == Space::global)
+        if (expr.kind == ExprKind::assign && expr.operands[0]->qualifiers.space == AddressSpace::global)
             kernel_.order_dependent |= expr.type->holds_pointer;
-        analysis_.communicates |= expr.qualifiers.is_volatile && expr.qualifiers.space == Space::global;
+        analysis_.communicates |=
+            expr.qualifiers.is_volatile && expr.qualifiers.space == AddressSpace::global;
     }
 
     void write(const Expr& expr, const Targets& targets) {

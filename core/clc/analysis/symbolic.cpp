@@ -49,25 +49,26 @@ Symbolic symbolic_convert(Symbolic a, Scalar from, Scalar to) {
     if (!is_integer(from) || !is_integer(to)) return {};
     // 0 and 1 are themselves in every type.
     if (a.when[0] || a.when[1]) return a;
-    if (to == Scalar::boolean) return symbolic_compare(Op::not_equal, std::move(a), {Polynomial{}}, from);
+    if (to == Scalar::boolean)
+        return symbolic_compare(Operator::not_equal, std::move(a), {Polynomial{}}, from);
     if (size_of(to) > size_of(from)) require_fit(a, a.value, from);
     return unless_unwieldy(std::move(a));
 }
 
-Symbolic symbolic_binary(Op op, Symbolic a, const Symbolic& b, Scalar type) {
+Symbolic symbolic_binary(Operator op, Symbolic a, const Symbolic& b, Scalar type) {
     Symbolic result{.fits = std::move(a.fits)};
     add_fits(result.fits, b.fits);
-    if (op == Op::add) result.value = plus(a.value, b.value);
-    if (op == Op::subtract) result.value = minus(a.value, b.value);
-    if (op == Op::multiply) result.value = times(a.value, b.value);
-    if (const auto count = constant_of(b.value); op == Op::shift_left && count) {
+    if (op == Operator::add) result.value = plus(a.value, b.value);
+    if (op == Operator::subtract) result.value = minus(a.value, b.value);
+    if (op == Operator::multiply) result.value = times(a.value, b.value);
+    if (const auto count = constant_of(b.value); op == Operator::shift_left && count) {
         const auto bits = *count & (8 * size_of(type) - 1);
         if (bits < 63) result.value = times(a.value, constant_polynomial(std::int64_t{1} << bits));
     }
     return result.value ? unless_unwieldy(std::move(result)) : Symbolic{};
 }
 
-Symbolic symbolic_compare(Op op, Symbolic a, const Symbolic& b, Scalar type) {
+Symbolic symbolic_compare(Operator op, Symbolic a, const Symbolic& b, Scalar type) {
     if (!is_integer(type) || !a.value || !b.value) return {};
     Symbolic result{.fits = std::move(a.fits)};
     add_fits(result.fits, b.fits);
@@ -76,19 +77,19 @@ Symbolic symbolic_compare(Op op, Symbolic a, const Symbolic& b, Scalar type) {
     const auto above = minus(a.value, b.value);
     const auto below = minus(b.value, a.value);
     switch (op) {
-    case Op::less: result.when = {at_least(above, 0), at_least(below, 1)}; break;
-    case Op::less_equal: result.when = {at_least(above, 1), at_least(below, 0)}; break;
-    case Op::greater: result.when = {at_least(below, 0), at_least(above, 1)}; break;
-    case Op::greater_equal: result.when = {at_least(below, 1), at_least(above, 0)}; break;
-    default: result.when[op == Op::equal] = both_guards(at_least(above, 0), at_least(below, 0));
+    case Operator::less: result.when = {at_least(above, 0), at_least(below, 1)}; break;
+    case Operator::less_equal: result.when = {at_least(above, 1), at_least(below, 0)}; break;
+    case Operator::greater: result.when = {at_least(below, 0), at_least(above, 1)}; break;
+    case Operator::greater_equal: result.when = {at_least(below, 1), at_least(above, 0)}; break;
+    default: result.when[op == Operator::equal] = both_guards(at_least(above, 0), at_least(below, 0));
     }
     return unless_unwieldy(std::move(result));
 }
 
-Symbolic symbolic_logical(Op op, Symbolic a, const Symbolic& b) {
+Symbolic symbolic_logical(Operator op, Symbolic a, const Symbolic& b) {
     Symbolic result{.fits = std::move(a.fits)};
     add_fits(result.fits, b.fits);
-    const bool needs_both = op == Op::logical_and;
+    const bool needs_both = op == Operator::logical_and;
     result.when[needs_both] = both_guards(std::move(a.when[needs_both]), b.when[needs_both]);
     return unless_unwieldy(std::move(result));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clc/analysis/analysis.hpp"
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 namespace lazycl::clc {
 
@@ -22,9 +22,9 @@ struct Symbolic {
 void add_fits(std::vector<Fit>& fits, const std::vector<Fit>& more);
 
 Symbolic symbolic_convert(Symbolic a, Scalar from, Scalar to);
-Symbolic symbolic_binary(Op op, Symbolic a, const Symbolic& b, Scalar type);
-Symbolic symbolic_compare(Op op, Symbolic a, const Symbolic& b, Scalar type);
-Symbolic symbolic_logical(Op op, Symbolic a, const Symbolic& b);
+Symbolic symbolic_binary(Operator op, Symbolic a, const Symbolic& b, Scalar type);
+Symbolic symbolic_compare(Operator op, Symbolic a, const Symbolic& b, Scalar type);
+Symbolic symbolic_logical(Operator op, Symbolic a, const Symbolic& b);
 /// The pointer, moved by `count` steps of `bytes`.
 Symbolic symbolic_move(Symbolic pointer, const Symbolic& count, std::int64_t bytes);
 /// get_global_id and the like.

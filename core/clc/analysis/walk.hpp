@@ -1,7 +1,7 @@
 // Ways to visit a typed tree, and small questions about its nodes.
 #pragma once
 
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <functional>
 #include <utility>

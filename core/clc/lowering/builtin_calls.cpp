@@ -72,7 +72,7 @@ Code FunctionWriter::query(const Expr& expr) {
     if (dimension.kind == ExprKind::constant) return dimension.bits < 3 ? along(dimension.bits) : result;
     const Code d = keep(value(dimension), *dimension.type);
     for (unsigned i = 3; i-- > 0;)
-        result = choice(infix(d, Op::equal, literal(Scalar::u32, i)), along(i), result);
+        result = choice(infix(d, Operator::equal, literal(Scalar::u32, i)), along(i), result);
     return result;
 }
 
@@ -99,7 +99,8 @@ Code FunctionWriter::selection(const Expr& expr, Want want) {
     std::vector<Code> codes = operands(expr, {want});
     if (expr.builtin != Builtin::select) {
         const unsigned choices = expr.operands[0]->type->lanes * (codes.size() - 1);
-        codes.back() = infix(codes.back(), Op::bit_and, splat(*expr.operands.back()->type, choices - 1));
+        codes.back() =
+            infix(codes.back(), Operator::bit_and, splat(*expr.operands.back()->type, choices - 1));
     }
     if (expr.type->is_vector()) return invoke(info(expr.builtin).name, codes);
     return cast(types_.type(*expr.type), choice(codes[2], codes[1], codes[0]));
@@ -114,8 +115,8 @@ Code FunctionWriter::vector_memory(const Expr& expr, Want want) {
 
     const unsigned step = expr.aligned && expr.width == 3 ? 4 : expr.width;
     const Code& offset = codes[codes.size() - 2];
-    Code at = infix(codes.back(), Op::add,
-                    step == 1 ? offset : infix(offset, Op::multiply, literal(Scalar::u64, step)));
+    Code at = infix(codes.back(), Operator::add,
+                    step == 1 ? offset : infix(offset, Operator::multiply, literal(Scalar::u64, step)));
     std::vector<Code> parts;
     if (expr.width == 3) {
         at = keep(at, pointer);
@@ -163,7 +164,8 @@ Code FunctionWriter::async(const Expr& expr) {
     codes.pop_back();
     if (codes.size() == 3) codes.push_back(literal(Scalar::u64, 1));
     const CType& to = *expr.operands[0]->type;
-    const std::string_view name = to.pointee.space == Space::local ? "copy_to_local" : "copy_to_global";
+    const std::string_view name =
+        to.pointee.space == AddressSpace::local ? "copy_to_local" : "copy_to_global";
     const CType& element = storage_type(*to.element);
     effects_.push_back(invoke(unit_.helpers.get({name, &element, numeric_type(Scalar::u64)}), codes).text);
     return types_.zero(*expr.type);

@@ -10,22 +10,22 @@
 namespace lazycl::clc {
 namespace {
 
-Binding binding_of(Op op) {
+Binding binding_of(Operator op) {
     switch (op) {
-    case Op::add:
-    case Op::subtract: return Binding::sum;
-    case Op::multiply:
-    case Op::divide:
-    case Op::remainder: return Binding::product;
-    case Op::bit_and: return Binding::bit_and;
-    case Op::bit_or: return Binding::bit_or;
-    case Op::bit_xor: return Binding::bit_xor;
-    case Op::shift_left:
-    case Op::shift_right: return Binding::shift;
-    case Op::equal:
-    case Op::not_equal: return Binding::equality;
-    case Op::logical_and: return Binding::logical_and;
-    case Op::logical_or: return Binding::logical_or;
+    case Operator::add:
+    case Operator::subtract: return Binding::sum;
+    case Operator::multiply:
+    case Operator::divide:
+    case Operator::remainder: return Binding::product;
+    case Operator::bit_and: return Binding::bit_and;
+    case Operator::bit_or: return Binding::bit_or;
+    case Operator::bit_xor: return Binding::bit_xor;
+    case Operator::shift_left:
+    case Operator::shift_right: return Binding::shift;
+    case Operator::equal:
+    case Operator::not_equal: return Binding::equality;
+    case Operator::logical_and: return Binding::logical_and;
+    case Operator::logical_or: return Binding::logical_or;
     default: return Binding::relation;
     }
 }
@@ -58,7 +58,7 @@ std::string argument_list(std::span<const Code> arguments) {
 
 } // namespace
 
-Code infix(const Code& a, Op op, const Code& b) {
+Code infix(const Code& a, Operator op, const Code& b) {
     const Binding binding = binding_of(op);
     const auto tighter = static_cast<Binding>(static_cast<int>(binding) + 1);
     return {fmt::format("{} {} {}", a.at(binding), spelling(op), b.at(tighter)), binding,
@@ -112,7 +112,7 @@ Code literal(Scalar type, std::uint64_t bits) {
                 Binding::postfix, true};
     // The least number has no literal, since its magnitude doesn't fit.
     if (value == integer_value(std::uint64_t{1} << (8 * size - 1), type))
-        return infix(literal(type, value + 1), Op::subtract, literal(type, 1));
+        return infix(literal(type, value + 1), Operator::subtract, literal(type, 1));
     return {fmt::format("{}{}", value, size == 8 ? "L" : ""), value < 0 ? Binding::prefix : Binding::postfix,
             true};
 }

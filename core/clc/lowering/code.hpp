@@ -1,7 +1,7 @@
 // Pieces of OpenCL C text.
 #pragma once
 
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <fmt/core.h>
 
@@ -44,7 +44,7 @@ struct Code {
     [[nodiscard]] std::string item() const { return at(Binding::assignment); }
 };
 
-Code infix(const Code& a, Op op, const Code& b);
+Code infix(const Code& a, Operator op, const Code& b);
 Code prefix(std::string_view op, const Code& a);
 Code suffix(const Code& a, std::string_view text);
 Code choice(const Code& condition, const Code& a, const Code& b);

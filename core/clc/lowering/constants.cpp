@@ -93,7 +93,7 @@ Code Declarations::constant(const Variable& variable) {
         return constants_[&variable] = {name};
     }
     constants_[&variable] =
-        prefix("*", cast(pointer_to(*variable.type, {Space::constant}), prefix("&", {name})));
+        prefix("*", cast(pointer_to(*variable.type, {AddressSpace::constant}), prefix("&", {name})));
     define_as_bytes(variable, name);
     return constants_[&variable];
 }

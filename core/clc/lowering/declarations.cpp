@@ -15,8 +15,8 @@ std::string plain_name(std::string_view name) {
 }
 
 std::string qualifier_text(Qualifiers qualifiers) {
-    std::string text = qualifiers.is_const && qualifiers.space != Space::constant ? "const " : "";
-    if (qualifiers.space == Space::private_) return text;
+    std::string text = qualifiers.is_const && qualifiers.space != AddressSpace::constant ? "const " : "";
+    if (qualifiers.space == AddressSpace::private_) return text;
     return fmt::format("{} {}{}", name_of(qualifiers.space), text, qualifiers.is_volatile ? "volatile " : "");
 }
 
@@ -29,7 +29,7 @@ const CType& storage_type(const CType& type) {
 }
 
 bool in_memory(const Variable& variable) {
-    return variable.address_taken || variable.qualifiers.space != Space::private_ ||
+    return variable.address_taken || variable.qualifiers.space != AddressSpace::private_ ||
            variable.type->is_array() || variable.type->is_record();
 }
 
@@ -78,7 +78,7 @@ std::string Declarations::variable(const Variable& variable, const std::string& 
     Qualifiers qualifiers = variable.qualifiers;
     qualifiers.is_const = false;
     // Local memory is zeroed by words. Arrays that are cast to vectors work on drivers that align generously.
-    std::uint32_t alignment = std::max(variable.alignment, qualifiers.space == Space::local ? 4U : 1U);
+    std::uint32_t alignment = std::max(variable.alignment, qualifiers.space == AddressSpace::local ? 4U : 1U);
     if (punning_)
         alignment =
             std::max<std::uint64_t>(alignment, std::bit_floor(std::min<std::uint64_t>(type.size, 64)));

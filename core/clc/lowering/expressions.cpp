@@ -98,7 +98,7 @@ void FunctionWriter::drop(const Expr& expr) {
         std::array<Code, 2> arms{Code{"0"}, Code{"0"}};
         for (std::size_t i = 1; i < expr.operands.size(); ++i)
             if (has_effects(*expr.operands[i]))
-                arms[expr.op == Op::logical_or ? 1 : i - 1] = enclosed_effects(*expr.operands[i]);
+                arms[expr.op == Operator::logical_or ? 1 : i - 1] = enclosed_effects(*expr.operands[i]);
         effects_.push_back(choice(condition, cast("void", arms[0]), cast("void", arms[1])).text);
     } else if (expr.kind == ExprKind::assign) {
         assign(expr, {});
@@ -173,7 +173,7 @@ Code FunctionWriter::compute(const Expr& expr, Want want) {
     }
     case ExprKind::pointer_difference: {
         const auto codes = operands(expr);
-        return cast("long", infix(codes[0], Op::subtract, codes[1]));
+        return cast("long", infix(codes[0], Operator::subtract, codes[1]));
     }
     case ExprKind::conditional: return conditional(expr, want);
     case ExprKind::comma: drop(*a); return value(*expr.operands[1], want);
@@ -222,7 +222,7 @@ Code FunctionWriter::reinterpret(const Code& code, const CType& from, const CTyp
 Code FunctionWriter::convert(const Code& code, const CType& from, const CType& to, Rounding rounding,
                              bool saturate) {
     if (&from == &to) return code;
-    if (to.scalar == Scalar::boolean) return infix(code, Op::not_equal, types_.zero(from));
+    if (to.scalar == Scalar::boolean) return infix(code, Operator::not_equal, types_.zero(from));
     const CType& promoted = *numeric_type(Scalar::i32, from.lanes);
     if (unit_.helpers.is_fragile(from.scalar) && (saturate || &to == &promoted)) {
         const std::string widen = unit_.helpers.get({"widen", &from, nullptr, {}, {&promoted, &from}});
@@ -254,37 +254,40 @@ Code FunctionWriter::opaque_test(const Expr& compare) {
 Code FunctionWriter::unary(const Expr& expr) {
     const Expr& a = *expr.operands[0];
     const Code code = value(a);
-    if (expr.op == Op::logical_not && a.type->is_vector())
-        return infix(code, Op::equal, types_.zero(*a.type));
-    if (expr.op == Op::negate && is_integer(a.type->scalar))
-        return binary(Op::subtract, types_.zero(*a.type), code, a, *a.type);
+    if (expr.op == Operator::logical_not && a.type->is_vector())
+        return infix(code, Operator::equal, types_.zero(*a.type));
+    if (expr.op == Operator::negate && is_integer(a.type->scalar))
+        return binary(Operator::subtract, types_.zero(*a.type), code, a, *a.type);
     return prefix(spelling(expr.op), code);
 }
 
 /// `right` is the node that `b` came from.
-Code FunctionWriter::binary(Op op, const Code& a, const Code& b, const Expr& right, const CType& type) {
+Code FunctionWriter::binary(Operator op, const Code& a, const Code& b, const Expr& right, const CType& type) {
     if (type.is_pointer()) return infix(a, op, b);
     if (is_float(type.scalar)) {
-        unit_.needs.exact_division |= op == Op::divide && type.scalar == Scalar::f32;
+        unit_.needs.exact_division |= op == Operator::divide && type.scalar == Scalar::f32;
         return infix(a, op, b);
     }
     const auto known = constant_integer(right);
-    if (op == Op::divide || op == Op::remainder) {
+    if (op == Operator::divide || op == Operator::remainder) {
         // NVIDIA gives a 3-vector an undefined fourth divisor, and then drops the whole division.
         if (known && *known > 0 && type.lanes != 3) return infix(a, op, b);
-        return wrap(invoke(unit_.helpers.get({op == Op::divide ? "divide" : "remainder", &type}), {a, b}),
-                    type);
+        return wrap(
+            invoke(unit_.helpers.get({op == Operator::divide ? "divide" : "remainder", &type}), {a, b}),
+            type);
     }
     Code count = b;
     const std::int64_t mask = 8 * size_of(type.scalar) - 1;
-    if ((op == Op::shift_left || op == Op::shift_right) && !(known && *known >= 0 && *known <= mask))
-        count = infix(b, Op::bit_and, splat(type, mask));
-    const bool overflows = op == Op::add || op == Op::subtract || op == Op::multiply || op == Op::shift_left;
+    if ((op == Operator::shift_left || op == Operator::shift_right) &&
+        !(known && *known >= 0 && *known <= mask))
+        count = infix(b, Operator::bit_and, splat(type, mask));
+    const bool overflows = op == Operator::add || op == Operator::subtract || op == Operator::multiply ||
+                           op == Operator::shift_left;
     if (!overflows) return infix(a, op, count);
     if (!is_signed(type.scalar)) return wrap(infix(a, op, count), type);
 
     const CType& bits = unsigned_like(type);
-    const bool plain = known && *known >= 0 && (op != Op::shift_left || *known <= mask);
+    const bool plain = known && *known >= 0 && (op != Operator::shift_left || *known <= mask);
     const Code wrapped =
         infix(reinterpret(a, type, bits), op, plain ? splat(bits, *known) : reinterpret(count, type, bits));
     Code result = reinterpret(wrapped, bits, type);
@@ -304,8 +307,9 @@ Code FunctionWriter::pad(const Code& code, const CType& type) {
 Code FunctionWriter::logical_lanes(const Expr& expr) {
     const auto codes = operands(expr);
     const Code zero = types_.zero(*expr.operands[0]->type);
-    return infix(infix(codes[0], Op::not_equal, zero), expr.op == Op::logical_and ? Op::bit_and : Op::bit_or,
-                 infix(codes[1], Op::not_equal, zero));
+    return infix(infix(codes[0], Operator::not_equal, zero),
+                 expr.op == Operator::logical_and ? Operator::bit_and : Operator::bit_or,
+                 infix(codes[1], Operator::not_equal, zero));
 }
 
 Code FunctionWriter::conditional(const Expr& expr, Want want) {

@@ -74,7 +74,7 @@ private:
     Code convert(const Code& code, const CType& from, const CType& to, Rounding rounding, bool saturate);
     Code opaque_test(const Expr& compare);
     Code unary(const Expr& expr);
-    Code binary(Op op, const Code& a, const Code& b, const Expr& right, const CType& type);
+    Code binary(Operator op, const Code& a, const Code& b, const Expr& right, const CType& type);
     Code splat(const CType& type, std::uint64_t bits);
     /// A 3-vector as a 4-vector.
     Code pad(const Code& code, const CType& type);

@@ -132,15 +132,16 @@ public:
 
 private:
     struct Location {
-        Space space;
+        AddressSpace space;
         Code bytes;
     };
 
     [[nodiscard]] Location location(std::size_t buffer) const {
         const Home& home = layout_.homes[buffer];
-        if (home.kind == Home::Kind::parameter) return {Space::global, {fmt::format("buffer{}", buffer)}};
+        if (home.kind == Home::Kind::parameter)
+            return {AddressSpace::global, {fmt::format("buffer{}", buffer)}};
         const bool is_local = home.kind == Home::Kind::local;
-        return {is_local ? Space::local : Space::global,
+        return {is_local ? AddressSpace::local : AddressSpace::global,
                 {fmt::format("{} + {}", is_local ? "shared" : "scratch", home.offset), Binding::sum}};
     }
 
@@ -190,7 +191,8 @@ private:
         if (buffer.role == FusedBuffer::Role::result) parameters_.push_back("global uchar* " + name);
         if (buffer.role == FusedBuffer::Role::input) {
             parameters_.push_back("global const uchar* " + name);
-            if (layout_.homes[index].kind == Home::Kind::local) fill(index, Location{Space::global, {name}});
+            if (layout_.homes[index].kind == Home::Kind::local)
+                fill(index, Location{AddressSpace::global, {name}});
         }
         if (buffer.role != FusedBuffer::Role::immediate) return;
         const CType& word = *numeric_type(buffer.bytes % 4 == 0 ? Scalar::u32 : Scalar::u8);
@@ -216,7 +218,8 @@ private:
         const Fusion::Step& step = fusion_.steps[index];
         const Function& function = *step.kernel->function;
         fence();
-        Variant variant{std::vector(function.parameters.size(), Space::private_), false, alone_ ? 0U : 10U};
+        Variant variant{std::vector(function.parameters.size(), AddressSpace::private_), false,
+                        alone_ ? 0U : 10U};
         std::vector<Code> arguments;
         for (const Variable* parameter : function.parameters) {
             if (!parameter->type->is_pointer()) {
@@ -257,7 +260,7 @@ private:
             arguments.push_back({fmt::format("argument{}", parameter->index)});
             // NVIDIA reads through such a global pointer from a cache that misses earlier steps' stores.
             const bool alone = type.is_pointer() && !step.kernel->analysis->communicates &&
-                               (alone_ || variant.spaces[parameter->index] == Space::local);
+                               (alone_ || variant.spaces[parameter->index] == AddressSpace::local);
             const std::string argument = (alone ? "restrict " : "") + arguments.back().text;
             parameters.push_back(type.is_pointer() ? types_.object(*type.element, "* " + argument,
                                                                    {variant.spaces[parameter->index]})
@@ -269,10 +272,10 @@ private:
             item.size[d] = std::to_string(fork.global[d]);
             item.offset[d] = literal(Scalar::u64, fork.offset[d]).text;
             Code id{"n"};
-            if (stride > 1) id = infix(id, Op::divide, {std::to_string(stride)});
-            if (stride * fork.global[d] < fork.items()) id = infix(id, Op::remainder, {item.size[d]});
+            if (stride > 1) id = infix(id, Operator::divide, {std::to_string(stride)});
+            if (stride * fork.global[d] < fork.items()) id = infix(id, Operator::remainder, {item.size[d]});
             if (fork.global[d] == 1) id = literal(Scalar::u32, 0);
-            item.id[d] = (fork.offset[d] == 0 ? id : infix(id, Op::add, {item.offset[d]})).text;
+            item.id[d] = (fork.offset[d] == 0 ? id : infix(id, Operator::add, {item.offset[d]})).text;
         }
         Lines lines;
         lines.open_function("__attribute__((noinline)) void " + name, parameters);
@@ -303,7 +306,7 @@ private:
             const auto value = likely_value(step, i);
             if (!value) continue;
             constants[i] = literal(function.parameters[i]->type->scalar, *value);
-            guard += (guard.empty() ? "" : " && ") + infix(arguments[i], Op::equal, constants[i]).text;
+            guard += (guard.empty() ? "" : " && ") + infix(arguments[i], Operator::equal, constants[i]).text;
         }
         const auto for_each_item = [&](const Variant& version, const std::vector<Code>& given) {
             if (!alone_) lines.add("#pragma unroll 1");

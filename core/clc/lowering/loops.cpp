@@ -10,13 +10,13 @@ namespace {
 /// A variable, and 1 for up or -1 for down.
 using Moves = std::set<std::pair<const Variable*, int>>;
 
-bool is_sum(const Expr& expr) { return expr.op == Op::add || expr.op == Op::subtract; }
+bool is_sum(const Expr& expr) { return expr.op == Operator::add || expr.op == Operator::subtract; }
 
 /// Which way a sum takes its first operand, supposing that a step which isn't constant is positive.
 int heading(const Expr& sum) {
     const Expr& step = *sum.operands[1];
     const bool negative = step.kind == ExprKind::constant && (step.bits >> (8 * step.type->size - 1)) != 0;
-    return negative == (sum.op == Op::subtract) ? 1 : -1;
+    return negative == (sum.op == Operator::subtract) ? 1 : -1;
 }
 
 Moves counters_of(const Stmt& loop) {
@@ -28,7 +28,7 @@ Moves counters_of(const Stmt& loop) {
         if (!is_sum(sum) || !sum.operands[1]->type->is_scalar()) return;
         if (&sum == &expr || loaded_variable(*sum.operands[0]) == variable)
             moves.emplace(variable, heading(sum));
-        else if (sum.op == Op::add && loaded_variable(*sum.operands[1]) == variable)
+        else if (sum.op == Operator::add && loaded_variable(*sum.operands[1]) == variable)
             moves.emplace(variable, 1);
     });
     return moves;
@@ -44,18 +44,18 @@ bool drifts(const Expr& expr, int way, const Moves& moves) {
     case ExprKind::binary:
     case ExprKind::pointer_add:
         return is_sum(expr) && (drifts(*expr.operands[0], way, moves) ||
-                                drifts(*expr.operands[1], expr.op == Op::add ? way : -way, moves));
+                                drifts(*expr.operands[1], expr.op == Operator::add ? way : -way, moves));
     default: return false;
     }
 }
 
 /// The loop goes on while `test` is `stays`.
 void find_receding(const Expr& test, bool stays, const Moves& moves, std::set<const Expr*>& found) {
-    if (test.kind == ExprKind::logical || test.kind == ExprKind::comma || test.op == Op::logical_not)
+    if (test.kind == ExprKind::logical || test.kind == ExprKind::comma || test.op == Operator::logical_not)
         for (const Expr* part : test.operands)
-            find_receding(*part, stays != (test.op == Op::logical_not), moves, found);
-    const bool at_most = test.op == (stays ? Op::less_equal : Op::greater);
-    if (!at_most && test.op != (stays ? Op::greater_equal : Op::less)) return;
+            find_receding(*part, stays != (test.op == Operator::logical_not), moves, found);
+    const bool at_most = test.op == (stays ? Operator::less_equal : Operator::greater);
+    if (!at_most && test.op != (stays ? Operator::greater_equal : Operator::less)) return;
     const Expr& low = *test.operands[at_most ? 0 : 1];
     const Expr& high = *test.operands[at_most ? 1 : 0];
     if (low.kind == ExprKind::constant || high.kind == ExprKind::constant) return;

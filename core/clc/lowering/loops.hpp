@@ -1,7 +1,7 @@
 // Loops that end when a counter wraps around, such as `for (uint i = n - 1; i <= n; --i)`.
 #pragma once
 
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <set>
 

@@ -52,7 +52,7 @@ private:
         const CType& type = *parameter.type;
         const std::string name = types_.claim(parameter.name);
         if (!type.is_pointer()) return arguments_.push_back(unit_.pass_value(parameter, name, parameters_));
-        if (type.pointee.space == Space::local) {
+        if (type.pointee.space == AddressSpace::local) {
             // A driver aligns the buffer for the type that it sees here, and the kernel may cast it.
             parameters_.push_back(type.element->alignment > 16 ? types_.value(type, name)
                                                                : "local uint4* " + name);
@@ -82,7 +82,7 @@ private:
         for (const Variable* variable : unit_.conduct(*kernel_->function).borrowed) {
             const std::string& name = unit_.entry_name(*variable);
             body_.add(types_.variable(*variable, variable->type->is_array() ? name : name + "[1]") + ";");
-            if (variable->qualifiers.space == Space::local)
+            if (variable->qualifiers.space == AddressSpace::local)
                 areas.emplace_back(name, std::to_string(variable->type->size));
         }
         if (!areas.empty()) clear_local_memory(areas);

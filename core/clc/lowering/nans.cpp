@@ -52,7 +52,7 @@ void NanPlan::find_holders(const Function& function) {
         if (expr.kind == ExprKind::temporary) other_uses[expr.variable] = 1;
     });
     for (const Variable* variable : function.variables)
-        if (is_made_of_floats(*variable->type) && variable->qualifiers.space == Space::private_ &&
+        if (is_made_of_floats(*variable->type) && variable->qualifiers.space == AddressSpace::private_ &&
             other_uses[variable] == 0)
             origins_[variable] = variable->is_parameter && function.is_kernel ? unsigned{moved} : 0;
     if (is_float(function.result->scalar)) origins_[&function] = 0;

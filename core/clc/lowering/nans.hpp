@@ -1,7 +1,7 @@
 // Where NaNs are made canonical: as late as possible, so that a chain of arithmetic pays once.
 #pragma once
 
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <set>
 #include <span>

@@ -38,7 +38,7 @@ bool stores_in_steps(const Expr& lvalue) {
 
 FunctionWriter::Place FunctionWriter::place(const Variable& variable) {
     Code object;
-    if (variable.qualifiers.space == Space::constant) {
+    if (variable.qualifiers.space == AddressSpace::constant) {
         object = types_.constant(variable);
     } else if (unit_.in_entry(variable)) {
         object = {unit_.entry_name(variable)};
@@ -87,7 +87,8 @@ FunctionWriter::Place FunctionWriter::element(const Expr& deref, bool pin) {
         const Expr& count = *(*move)->operands[1];
         const Code steps = pin ? keep(index(count), *count.type) : index(count);
         const Code moved = infix(at, (*move)->op, steps);
-        result.object = (*move)->op == Op::add ? suffix(at, "[" + steps.text + "]") : prefix("*", moved);
+        result.object =
+            (*move)->op == Operator::add ? suffix(at, "[" + steps.text + "]") : prefix("*", moved);
         at = moved;
     }
     return result;
@@ -122,7 +123,7 @@ FunctionWriter::Place FunctionWriter::place(const Expr& lvalue, bool pin) {
 
 Code FunctionWriter::lane_index(const Code& index, const CType& vector) {
     const Code mask = literal(Scalar::u32, storage_type(vector).lanes - 1);
-    return keep(infix(index, Op::bit_and, mask), *numeric_type(Scalar::u32));
+    return keep(infix(index, Operator::bit_and, mask), *numeric_type(Scalar::u32));
 }
 
 Code FunctionWriter::lane_in_memory(const Place& place, const Code& index) {
@@ -156,10 +157,10 @@ Code FunctionWriter::load(const Place& place, Want want) {
         code = lane_in_memory(place, place.index);
         if (place.type->lanes == 3)
             code = cast(types_.type(type),
-                        choice(infix(place.index, Op::equal, {"3"}), types_.zero(type), code));
+                        choice(infix(place.index, Operator::equal, {"3"}), types_.zero(type), code));
     } else {
         if (place.in_memory && place.type->lanes == 3) code = suffix(code, ".xyz");
-        if (place.in_memory && type.scalar == Scalar::boolean) code = infix(code, Op::not_equal, {"0"});
+        if (place.in_memory && type.scalar == Scalar::boolean) code = infix(code, Operator::not_equal, {"0"});
         if (place.lanes) code = swizzle(code, *place.lanes);
     }
     if (place.holding == Holding::exact || want == Want::number) return code;
@@ -191,13 +192,13 @@ void FunctionWriter::store_lanes(const Place& place, const Code& value) {
     if (lanes.kind == ExprKind::lane) {
         const Code stored{lane_in_memory(place, place.index).text + " = " + value.item(),
                           Binding::assignment};
-        const Code is_padding = infix(place.index, Op::equal, {"3"});
+        const Code is_padding = infix(place.index, Operator::equal, {"3"});
         effects_.push_back(place.type->lanes == 3 ? choice(is_padding, {"(void)0"}, cast("void", stored)).text
                                                   : stored.text);
         return;
     }
     // A compiler stores a lane by rewriting the vector, which would undo another work-item's store beside it.
-    const bool shared = place.qualifiers.space != Space::private_;
+    const bool shared = place.qualifiers.space != AddressSpace::private_;
     if (!shared && !names_padding(lanes)) {
         effects_.push_back(swizzle(place.object, lanes).text + " = " + value.item());
         return;

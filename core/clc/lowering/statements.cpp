@@ -32,7 +32,7 @@ std::string_view linkage(const Function& function, const Conduct& conduct) {
     // PoCL then misses it there when it gives each group its own variable.
     for (const Variable* parameter : function.parameters) {
         const CType& type = *parameter->type;
-        if (type.is_pointer() ? type.pointee.space == Space::local || type.element->holds_pointer
+        if (type.is_pointer() ? type.pointee.space == AddressSpace::local || type.element->holds_pointer
                               : type.holds_pointer)
             return "";
     }

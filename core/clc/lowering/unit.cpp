@@ -80,7 +80,7 @@ Conduct Unit::find_conduct(const Function& function) {
     result.waits = waits(*function.body);
     const bool borrows = result.waits && &function != kernels_.front()->function;
     for (const Variable* variable : function.variables)
-        if (variable->qualifiers.space == Space::local || (borrows && in_memory(*variable)))
+        if (variable->qualifiers.space == AddressSpace::local || (borrows && in_memory(*variable)))
             result.borrowed.push_back(variable);
     in_entry_.insert(result.borrowed.begin(), result.borrowed.end());
     for (const Function* callee : function.callees) {
@@ -94,7 +94,7 @@ Conduct Unit::find_conduct(const Function& function) {
     for_each_expr(*function.body, [&](const Expr& expr) {
         if (is_store(expr)) {
             const Variable* variable = owning_variable(*expr.operands[0]);
-            result.pure &= variable && variable->qualifiers.space == Space::private_;
+            result.pure &= variable && variable->qualifiers.space == AddressSpace::private_;
         } else if (expr.kind == ExprKind::builtin) {
             result.asks_for_item |= is_item_query(expr.builtin);
             result.pure &= !acts(expr);

@@ -10,7 +10,7 @@ namespace lazycl::clc {
 /// How a kernel's function is fitted into the entry that calls it.
 struct Variant {
     /// If not empty, the address space of each pointer parameter.
-    std::vector<Space> spaces;
+    std::vector<AddressSpace> spaces;
     /// Each pointer parameter points at the one element that the work-item touches.
     bool one_element = false;
     /// The count by which innermost loops are unrolled where the user gave none; 0 leaves it to the driver.

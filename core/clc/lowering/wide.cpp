@@ -18,12 +18,12 @@ public:
         : unit_(kernels, device, true), types_(unit_.declarations), width_(wide_width(kernels, device)) {}
 
     /// Buffers are numbered in the order in which they are added. A temporary is no parameter.
-    void add_buffer(Fusion::Buffer::Role role, Space space = Space::global) {
+    void add_buffer(Fusion::Buffer::Role role, AddressSpace space = AddressSpace::global) {
         using Role = Fusion::Buffer::Role;
         const std::size_t index = buffers_.size();
         buffers_.push_back({.stored = role == Role::result});
         if (role == Role::temporary) return;
-        const bool is_const = role == Role::input && space == Space::global;
+        const bool is_const = role == Role::input && space == AddressSpace::global;
         buffers_.back().pointer = fmt::format("{}{}", name_of(space), is_const ? " const" : "");
         parameters_.push_back(fmt::format("{} uchar* restrict buffer{}", buffers_.back().pointer, index));
     }
@@ -38,7 +38,7 @@ public:
         Buffer& buffer = buffers_[index];
         if (!buffer.type || type.alignment > buffer.type->alignment) buffer.type = &type;
         const Code first = cast(types_.pointer_to(type, {}), prefix("&", {fmt::format("elements{}", index)}));
-        return width_ == 1 ? first : infix(first, Op::add, {"k"});
+        return width_ == 1 ? first : infix(first, Operator::add, {"k"});
     }
 
     void load(std::size_t index) { buffers_[index].loaded = true; }
@@ -49,7 +49,7 @@ public:
     }
 
     void call(const Kernel& kernel, std::vector<Code> arguments) {
-        const Variant variant{std::vector(arguments.size(), Space::private_), true};
+        const Variant variant{std::vector(arguments.size(), AddressSpace::private_), true};
         steps_.push_back(unit_.call(*kernel.function, variant, {"&item"}, std::move(arguments)).text + ";");
     }
 

@@ -1,7 +1,7 @@
 // What the parser and the checker accept, build and refuse.
 #include "clc/tests/support.hpp"
 #include "clc/tests/tree_check.hpp"
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <cfenv>
 

@@ -1,6 +1,6 @@
 // docs/kernel-language.md lists what the tables hold.
-#include "clc/builtins.hpp"
 #include "clc/tests/support.hpp"
+#include "clc/tree/builtins.hpp"
 
 #include <set>
 #include <sstream>

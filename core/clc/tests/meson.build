@@ -2,7 +2,7 @@ test(
   'clc',
   executable(
     'clc_test', 'language_test.cpp', 'limits_test.cpp', 'manual_test.cpp', 'source_test.cpp', 'tree_check.cpp',
-    embed.process('constants.cl', 'typing.cl', '../predefined.cl'),
+    embed.process('constants.cl', 'typing.cl', '../preprocess/predefined.cl'),
     dependencies: [test_dep, clc_dep], kwargs: test_options,
   ),
   suite: 'host', env: test_env, timeout: 300,

@@ -1,7 +1,7 @@
 // The preprocessor, options, included files, encodings, messages and native modules.
 #include "clc/tests/support.hpp"
 #include "clc/tests/tree_check.hpp"
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "clc/tests/tree_check.hpp"
 
 #include "clc/large_stack.hpp"
-#include "clc/tree.hpp"
+#include "clc/tree/tree.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -32,7 +32,7 @@ bool is_well_typed(const Expr& e) {
     case ExprKind::reinterpret: return type(0)->size == e.type->size;
     case ExprKind::splat: return type(0) == e.type->element;
     case ExprKind::pointer_cast: return type(0)->pointee.space == e.type->pointee.space;
-    case ExprKind::unary: return type(0) == e.type || (e.op == Op::logical_not && is_mask);
+    case ExprKind::unary: return type(0) == e.type || (e.op == Operator::logical_not && is_mask);
     case ExprKind::binary:
         return type(0) == e.type && type(1) == e.type && (e.type->is_vector() || e.type->size >= 4);
     case ExprKind::compare:
@@ -75,7 +75,7 @@ private:
 
     void variable(const Variable& used) const {
         const auto& list =
-            used.qualifiers.space == Space::constant ? program_.constants : function_->variables;
+            used.qualifiers.space == AddressSpace::constant ? program_.constants : function_->variables;
         require(used.index < list.size() && list[used.index] == &used, used.location,
                 "its list of variables");
     }

@@ -14,7 +14,7 @@ struct Row {
 constexpr Row rows[] = {
 #define BUILTIN(name, group, types, shape) {#name, #group, #types, shape},
 #define ALIAS(name, target, types)
-#include "clc/builtins.def"
+#include "clc/tree/builtins.def"
 #undef BUILTIN
 #undef ALIAS
 };

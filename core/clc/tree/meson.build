@@ -1,0 +1,1 @@
+clc_sources += files('builtins.cpp', 'diagnostics.cpp', 'fold.cpp', 'types.cpp')
