@@ -93,6 +93,7 @@ if boost_test_dep.found()
   foreach part : ['math', 'clc', 'clc/lowering', 'graph', 'plan', 'device', 'runtime', 'ops', 'job']
     subdir('core' / part / 'tests')
   endforeach
+  subdir('core/compiler/tests/random')
   foreach part : ['backends', 'backends/reference', 'plugins', 'tools/cli', 'tools/cli/conform', 'tools/package', 'examples', 'docs']
     subdir(part / 'tests')
   endforeach

@@ -1,5 +1,5 @@
 // Each form of entry against `reference`, as it is written for the suite's device and as it is for a GPU.
-#include "posing_port.hpp"
+#include "tests/posing_port.hpp"
 
 #include <lazycl/lazycl.hpp>
 

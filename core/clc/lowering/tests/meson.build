@@ -4,6 +4,6 @@ test(
 )
 
 backend_tests += {'lowering': executable(
-  'lowering_test', 'forms_test.cpp', 'generator.cpp', 'generator_expressions.cpp', 'random_kernels_test.cpp',
+  'lowering_test', 'forms_test.cpp',
   dependencies: backend_test_dep, kwargs: test_options,
 )}

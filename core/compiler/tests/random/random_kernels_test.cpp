@@ -1,8 +1,8 @@
 // Random kernels give the bits of `reference` on the suite's backend. For a long run:
-//     LAZYCL_BACKEND=icd lowering_test -t random_kernels_match_reference -- FIRST_SEED PROGRAMS
+//     LAZYCL_BACKEND=icd random_kernels_test -t random_kernels_match_reference -- FIRST_SEED PROGRAMS
 // Each program has eight kernels. One that differs is saved as random_SEED.cl.
 #include "generator.hpp"
-#include "posing_port.hpp"
+#include "tests/posing_port.hpp"
 
 #include <lazycl/lazycl.hpp>
 
