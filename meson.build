@@ -36,7 +36,7 @@ core_parts = []
 modules = {} # name: static library, for lazycl-NAME.so
 cli_parts = []
 
-foreach part : ['base', 'math', 'clc', 'graph', 'plan', 'device', 'runtime', 'ops', 'job']
+foreach part : ['base', 'math', 'clc', 'graph', 'ops', 'plan', 'device', 'runtime', 'job']
   subdir('core' / part)
 endforeach
 

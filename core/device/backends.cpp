@@ -11,7 +11,7 @@ namespace lazycl {
 namespace {
 
 using device::ListedDevice;
-using device::Plugin;
+using base::Plugin;
 
 struct Listing {
     ListedDevice blank;
@@ -54,7 +54,7 @@ DeviceInfo describe_device(const lazycl_device_info& listed) {
 
 void add_to_listing(void* context, const lazycl_device_info* handed) noexcept {
     auto& listing = *static_cast<Listing*>(context);
-    const auto listed = device::at_our_size(handed);
+    const auto listed = base::at_our_size(handed);
     const auto& name = listing.blank.plugin->name;
     if (listed.problem != nullptr) {
         listing.problems.push_back({name, std::nullopt, listed.problem, text_or_empty(listed.mend)});
@@ -107,15 +107,15 @@ const Listing& listing_of(const Plugin& plugin) {
 
 std::string backend_names() {
     std::string names;
-    for (const auto& name : device::plugin_names())
-        if (const Plugin* plugin = device::find_plugin(name); plugin != nullptr && plugin->backend)
+    for (const auto& name : base::plugin_names())
+        if (const Plugin* plugin = base::find_plugin(name); plugin != nullptr && plugin->backend)
             names += (names.empty() ? "" : ", ") + name;
     return names.empty() ? "none" : names;
 }
 
 const ListedDevice& device_named(const std::string& name) {
     const auto colon = name.find(':');
-    const Plugin* plugin = device::find_plugin(name.substr(0, colon));
+    const Plugin* plugin = base::find_plugin(name.substr(0, colon));
     if (plugin == nullptr || plugin->language)
         throw BackendUnavailable{fmt::format("there is no backend '{}'. Found beside the library and on "
                                              "LAZYCL_PLUGIN_PATH: {}.",
@@ -159,8 +159,8 @@ std::shared_ptr<OpenCL> open_default(const DeviceSettings& settings) {
 
 std::vector<DeviceEntry> devices() {
     std::vector<DeviceEntry> entries;
-    for (const auto& name : device::plugin_names()) {
-        const Plugin* plugin = device::find_plugin(name);
+    for (const auto& name : base::plugin_names()) {
+        const Plugin* plugin = base::find_plugin(name);
         if (plugin == nullptr) continue;
         const auto& listing = listing_of(*plugin);
         for (const auto& listed : listing.devices) entries.push_back({listed.info.backend, listed.info});

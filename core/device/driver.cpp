@@ -53,7 +53,7 @@ Driver::Driver(const ListedDevice& listed, TraceSink sink) : ListedDevice{listed
 void Driver::fail(lazycl_status status, std::string_view subject) {
     if (status == LAZYCL_DEVICE_LOST) lost_ = true;
     const auto about = subject.empty() ? std::string{} : fmt::format("{} on ", subject);
-    throw_status(status, fmt::format("{}{}: {}", about, info.backend, plugin->last_error()));
+    base::throw_status(status, fmt::format("{}{}: {}", about, info.backend, plugin->last_error()));
 }
 
 void Driver::refuse_if_lost() const {

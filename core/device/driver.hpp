@@ -1,8 +1,8 @@
 // An open device of a plugin: its table, its errors and its counters.
 #pragma once
 
+#include "base/plugins.hpp"
 #include "device/exit.hpp"
-#include "device/plugins.hpp"
 
 #include <lazycl/devices.hpp>
 
@@ -24,7 +24,7 @@ using Handle = std::unique_ptr<T, Release<T>>;
 
 /// What a plugin listed.
 struct ListedDevice {
-    const Plugin* plugin = nullptr;
+    const base::Plugin* plugin = nullptr;
     lazycl_backend table{};
     std::size_t index = 0;
     DeviceInfo info;

@@ -1,5 +1,5 @@
 #include "base/process.hpp"
-#include "device/batch.hpp"
+#include "device/flight.hpp"
 
 #include <lazycl/error.hpp>
 

@@ -79,7 +79,7 @@ Block Pool::create(std::size_t capacity, const MemPtr& borrowed) {
             driver_.check(table.allocate_pinned(driver_.handle(), capacity, &buffer, &memory));
             block.host = static_cast<std::byte*>(memory);
         } else {
-            if (!borrowed) block.memory = allocate_host_memory(capacity);
+            if (!borrowed) block.memory = base::allocate_host_memory(capacity);
             block.host = borrowed ? const_cast<std::byte*>(borrowed->host()) : block.memory.get();
             driver_.check(table.import_host(driver_.handle(), block.host, capacity, &buffer));
         }

@@ -1,8 +1,8 @@
 // The buffer pool, written once for device memory, host memory that a device shares, and pinned memory.
 #pragma once
 
+#include "base/host_memory.hpp"
 #include "device/driver.hpp"
-#include "device/host_memory.hpp"
 
 #include <deque>
 #include <map>
@@ -11,7 +11,7 @@
 namespace lazycl::device {
 
 struct Block {
-    HostMemory memory;
+    base::HostMemory memory;
     MemPtr borrowed; // host bytes used in place, which nothing may write to
     Handle<lazycl_buffer> buffer;
     std::byte* host = nullptr;

@@ -1,6 +1,6 @@
 // Turns a dependnet into commands. The loop over ops is the library's hot path: it allocates nothing, and
-// asks for an event only where another lane, a milestone or the trace needs one.
-#include "device/batch.hpp"
+// asks for an event only where another queue, a milestone or the trace needs one.
+#include "device/flight.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -9,21 +9,21 @@
 namespace lazycl::device {
 namespace {
 
-class BatchCompletion final : public Completion {
+class FlightCompletion final : public Completion {
 public:
-    explicit BatchCompletion(std::shared_ptr<Batch> batch) : batch_{std::move(batch)} {}
-    ~BatchCompletion() override { batch_->wait_quietly(); }
-    void wait() override { batch_->wait(); }
-    [[nodiscard]] std::size_t finished_ops() const override { return batch_->finished_ops(); }
+    explicit FlightCompletion(std::shared_ptr<Flight> flight) : flight_{std::move(flight)} {}
+    ~FlightCompletion() override { flight_->wait_quietly(); }
+    void wait() override { flight_->wait(); }
+    [[nodiscard]] std::size_t finished_ops() const override { return flight_->finished_ops(); }
 
 private:
-    std::shared_ptr<Batch> batch_;
+    std::shared_ptr<Flight> flight_;
 };
 
 class Submission {
 public:
-    Submission(const std::shared_ptr<Batch>& batch, std::span<const DependOp> ops)
-        : batch_{batch}, context_{batch->context()}, driver_{context_.driver}, work_{batch->work()},
+    Submission(const std::shared_ptr<Flight>& flight, std::span<const DependOp> ops)
+        : flight_{flight}, context_{flight->context()}, driver_{context_.driver}, work_{flight->work()},
           ops_{ops} {}
 
     std::vector<MemPtr> run(std::span<const DependIn> ins, std::span<const DependParam> outs) {
@@ -34,20 +34,20 @@ public:
         lease_buffers();
 
         // Small uploads go first: behind a long kernel, a driver may block on them.
-        const std::size_t first_lane = ops_.empty() ? 0 : lane_of(ops_.front());
+        const std::size_t first_queue = ops_.empty() ? 0 : queue_of(ops_.front());
         for (auto& slot : slots_)
-            if (slot.awaits_upload && slot.bytes < Transfers::large) upload(slot, first_lane);
+            if (slot.awaits_upload && slot.bytes < Transfers::large) upload(slot, first_queue);
         for (std::size_t op = 0; op < ops_.size(); ++op) queue_op(op);
 
         std::vector<MemPtr> mems;
         mems.reserve(outs.size());
         for (const auto& out : outs) {
             auto& slot = slots_[out.id];
-            if (slot.awaits_upload) upload(slot, first_lane);
-            mems.push_back(std::make_shared<DeviceMem>(batch_, work_.buffers[out.id], out.bytes));
+            if (slot.awaits_upload) upload(slot, first_queue);
+            mems.push_back(std::make_shared<DeviceMem>(flight_, work_.buffers[out.id], out.bytes));
         }
-        flush_lanes();
-        if (!driver_.has_queues()) batch_->wait();
+        flush_queues();
+        if (!driver_.has_queues()) flight_->wait();
         return mems;
     }
 
@@ -64,22 +64,22 @@ private:
         lazycl_buffer* buffer = nullptr;
         bool written = false;
         bool awaits_upload = false;
-        std::size_t upload_lane = 0;
+        std::size_t upload_queue = 0;
         lazycl_event* uploaded = nullptr;
-        unsigned lanes_informed = 0; // that are ordered after `uploaded`
+        unsigned queues_informed = 0; // that are ordered after `uploaded`
     };
     struct Step {
         std::uint32_t kernel = 0;
         bool awaited_elsewhere = false;
         lazycl_event* event = nullptr;
     };
-    struct Lane {
+    struct QueueState {
         std::size_t ops = 0;
         bool unflushed = false;
     };
 
-    [[nodiscard]] std::size_t lane_of(const DependOp& op) const {
-        return driver_.has_queues() ? op.lane % Batch::op_lanes : 0;
+    [[nodiscard]] std::size_t queue_of(const DependOp& op) const {
+        return driver_.has_queues() ? op.lane % Flight::op_queues : 0;
     }
 
     Slot& slot_of(std::uint32_t id) {
@@ -118,10 +118,10 @@ private:
                     use(lock->param).written |= lock->lock != Lock::read;
             if (op.kind == DependOp::Kind::kernel) steps_[i].kernel = number_of(op.code);
             most_args = std::max(most_args, op.args.size());
-            several_lanes_ |= lane_of(op) != lane_of(ops_.front());
-            if (!several_lanes_) continue;
+            several_queues_ |= queue_of(op) != queue_of(ops_.front());
+            if (!several_queues_) continue;
             for (const auto earlier : op.after)
-                steps_[earlier].awaited_elsewhere |= lane_of(ops_[earlier]) != lane_of(op);
+                steps_[earlier].awaited_elsewhere |= queue_of(ops_[earlier]) != queue_of(op);
         }
         args_.resize(most_args);
         arg_pointers_.resize(most_args);
@@ -161,7 +161,7 @@ private:
             return pool.take(slot.bytes);
         }
         const auto begin = now();
-        const bool aligned = reinterpret_cast<std::uintptr_t>(slot.host) % buffer_alignment == 0;
+        const bool aligned = reinterpret_cast<std::uintptr_t>(slot.host) % base::buffer_alignment == 0;
         const bool in_place = aligned && !slot.written && slot.bytes >= least_borrowed;
         auto lease = in_place ? pool.borrow(slot.in, slot.bytes) : pool.take(slot.bytes);
         if (!in_place) std::memcpy(lease->host, slot.host, slot.bytes);
@@ -169,72 +169,72 @@ private:
         return lease;
     }
 
-    void upload(Slot& slot, std::size_t lane) {
+    void upload(Slot& slot, std::size_t queue) {
         slot.awaits_upload = false;
         const bool large = slot.bytes >= Transfers::large;
         if (large && !context_.transfers.is_pinned(slot.host, slot.bytes)) {
-            flush_lanes(); // so that earlier ops run meanwhile
+            flush_queues(); // so that earlier ops run meanwhile
             const auto begin = now();
             context_.transfers.upload(slot.buffer, {slot.host, slot.bytes});
             driver_.trace_since(begin, "transfer", "upload", "host");
             return;
         }
-        const bool overlaps = large && lanes_[lane].ops > 0;
-        slot.upload_lane = overlaps ? Batch::upload_lane : lane;
-        slot.lanes_informed = 1U << slot.upload_lane;
+        const bool overlaps = large && queue_states_[queue].ops > 0;
+        slot.upload_queue = overlaps ? Flight::upload_queue : queue;
+        slot.queues_informed = 1U << slot.upload_queue;
         work_.ins.push_back(slot.in);
-        slot.uploaded = command(slot.upload_lane, overlaps || several_lanes_, nullptr, "upload", [&] {
+        slot.uploaded = command(slot.upload_queue, overlaps || several_queues_, nullptr, "upload", [&] {
             return driver_.table.write(&order_, slot.buffer, 0, slot.host, slot.bytes);
         });
-        has_upload_events_ |= overlaps || several_lanes_;
+        has_upload_events_ |= overlaps || several_queues_;
     }
 
     void queue_op(std::size_t index) {
         const auto& op = ops_[index];
-        const std::size_t lane = lane_of(op);
-        if (!driver_.info.shares_host_memory) await_uploads(op, lane);
-        if (several_lanes_)
+        const std::size_t queue = queue_of(op);
+        if (!driver_.info.shares_host_memory) await_uploads(op, queue);
+        if (several_queues_)
             for (const auto earlier : op.after)
-                if (const auto other = lane_of(ops_[earlier]); other != lane)
+                if (const auto other = queue_of(ops_[earlier]); other != queue)
                     await(steps_[earlier].event, other);
 
         auto& step = steps_[index];
-        const bool milestone = ++lanes_[lane].ops % milestone_gap_ == 0;
-        step.event = start_op(op, step, lane, step.awaited_elsewhere || milestone);
+        const bool milestone = ++queue_states_[queue].ops % milestone_gap_ == 0;
+        step.event = start_op(op, step, queue, step.awaited_elsewhere || milestone);
         waits_.clear();
         if (milestone && step.event != nullptr)
-            work_.milestones.push_back({step.event, lane, lanes_[lane].ops});
+            work_.milestones.push_back({step.event, queue, queue_states_[queue].ops});
     }
 
-    void await_uploads(const DependOp& op, std::size_t lane) {
+    void await_uploads(const DependOp& op, std::size_t queue) {
         const auto each_slot = [&](const auto& visit) {
             for (const auto& arg : op.args)
                 if (const auto* lock = std::get_if<LockPar>(&arg)) visit(slots_[lock->param.id]);
         };
         each_slot([&](Slot& slot) {
-            if (slot.awaits_upload) upload(slot, lane);
+            if (slot.awaits_upload) upload(slot, queue);
         });
         if (!has_upload_events_) return;
         each_slot([&](Slot& slot) {
-            if (slot.uploaded == nullptr || (slot.lanes_informed & (1U << lane)) != 0) return;
-            slot.lanes_informed |= 1U << lane;
-            await(slot.uploaded, slot.upload_lane);
+            if (slot.uploaded == nullptr || (slot.queues_informed & (1U << queue)) != 0) return;
+            slot.queues_informed |= 1U << queue;
+            await(slot.uploaded, slot.upload_queue);
         });
     }
 
-    void await(lazycl_event* event, std::size_t its_lane) {
-        flush(its_lane);
+    void await(lazycl_event* event, std::size_t its_queue) {
+        flush(its_queue);
         waits_.push_back(event);
     }
 
-    lazycl_event* start_op(const DependOp& op, const Step& step, std::size_t lane, bool wants_event) {
+    lazycl_event* start_op(const DependOp& op, const Step& step, std::size_t queue, bool wants_event) {
         const auto& table = driver_.table;
         const bool is_kernel = op.kind == DependOp::Kind::kernel;
         if (is_kernel ? op.fork.items() == 0 : std::get<LockPar>(op.args[0]).bytes == 0)
-            return step.awaited_elsewhere || !waits_.empty() ? pass_order_on(lane) : nullptr;
+            return step.awaited_elsewhere || !waits_.empty() ? pass_order_on(queue) : nullptr;
         if (is_kernel) {
             describe_launch(op, step);
-            auto* event = command(lane, wants_event, op.code.get(), "",
+            auto* event = command(queue, wants_event, op.code.get(), "",
                                   [&] { return table.launch(&order_, &launch_); });
             ++launches_;
             return event;
@@ -243,18 +243,19 @@ private:
         const auto& from = std::get<LockPar>(op.args.back());
         auto* buffer = slots_[to.param.id].buffer;
         if (op.kind == DependOp::Kind::zero)
-            return command(lane, wants_event, nullptr, "zero",
+            return command(queue, wants_event, nullptr, "zero",
                            [&] { return table.zero(&order_, buffer, to.offset, to.bytes); });
-        return command(lane, wants_event, nullptr, "copy", [&] {
+        return command(queue, wants_event, nullptr, "copy", [&] {
             return table.copy(&order_, buffer, to.offset, slots_[from.param.id].buffer, from.offset,
                               to.bytes);
         });
     }
 
     /// An op with nothing to do still orders the ops around it, so a harmless command stands in for it.
-    lazycl_event* pass_order_on(std::size_t lane) {
+    lazycl_event* pass_order_on(std::size_t queue) {
         auto* spare = work_.buffers.emplace_back(context_.pool.take(1))->buffer.get();
-        return command(lane, true, nullptr, "zero", [&] { return driver_.table.zero(&order_, spare, 0, 1); });
+        return command(queue, true, nullptr, "zero",
+                       [&] { return driver_.table.zero(&order_, spare, 0, 1); });
     }
 
     void describe_launch(const DependOp& op, const Step& step) {
@@ -283,28 +284,28 @@ private:
 
     /// Calls `send`, which passes `order_` to the table. `code` is null for a transfer, which `name` names.
     template <class Send>
-    lazycl_event* command(std::size_t lane, bool wants_event, const KernelCode* code, const char* name,
+    lazycl_event* command(std::size_t queue, bool wants_event, const KernelCode* code, const char* name,
                           const Send& send) {
-        auto& queue = work_.queues[lane];
-        if (!queue.handle) queue = context_.queues.take();
+        auto& leased = work_.queues[queue];
+        if (!leased.handle) leased = context_.queues.take();
         const bool timed = driver_.trace && driver_.table.event_times != nullptr;
         lazycl_event* event = nullptr;
-        order_.queue = queue.handle.get();
+        order_.queue = leased.handle.get();
         order_.wait_count = waits_.size();
         order_.waits = waits_.data();
-        order_.done = queue.handle && (wants_event || timed) ? &event : nullptr;
+        order_.done = leased.handle && (wants_event || timed) ? &event : nullptr;
 
         const auto begin = now();
         auto status = send();
         // NVIDIA allocates at first use, so a full device shows up here and not in the pool.
-        if (status == LAZYCL_OUT_OF_MEMORY && queue.handle && context_.pool.trim()) status = send();
+        if (status == LAZYCL_OUT_OF_MEMORY && leased.handle && context_.pool.trim()) status = send();
         if (status != LAZYCL_OK) driver_.check(status, code != nullptr ? label_of(*code) : "");
-        lanes_[lane].unflushed = queue.handle != nullptr;
+        queue_states_[queue].unflushed = leased.handle != nullptr;
         if (event != nullptr) work_.events.push_back({event, {driver_.table.release_event}});
 
         if (driver_.trace) {
             TraceEvent trace{code != nullptr ? "kernel" : "transfer",
-                             code != nullptr ? label_of(*code) : name, fmt::format("queue {}", queue.number),
+                             code != nullptr ? label_of(*code) : name, fmt::format("queue {}", leased.number),
                              begin, Clock::now()};
             if (timed && event != nullptr)
                 work_.timed.push_back({event, std::move(trace)});
@@ -316,28 +317,28 @@ private:
 
     [[nodiscard]] Clock::time_point now() const { return driver_.trace ? Clock::now() : Clock::time_point{}; }
 
-    void flush(std::size_t lane) {
-        if (!lanes_[lane].unflushed) return;
-        lanes_[lane].unflushed = false;
-        driver_.check(driver_.table.flush(work_.queues[lane].handle.get()));
+    void flush(std::size_t queue) {
+        if (!queue_states_[queue].unflushed) return;
+        queue_states_[queue].unflushed = false;
+        driver_.check(driver_.table.flush(work_.queues[queue].handle.get()));
     }
 
-    void flush_lanes() {
-        for (std::size_t lane = 0; lane < lanes_.size(); ++lane) flush(lane);
+    void flush_queues() {
+        for (std::size_t queue = 0; queue < queue_states_.size(); ++queue) flush(queue);
     }
 
-    const std::shared_ptr<Batch>& batch_;
+    const std::shared_ptr<Flight>& flight_;
     Context& context_;
     Driver& driver_;
-    Batch::Work& work_;
+    Flight::Work& work_;
     std::span<const DependOp> ops_;
 
     std::vector<Slot> slots_; // by id
     std::vector<Step> steps_; // by op
-    std::array<Lane, Batch::op_lanes + 1> lanes_{};
+    std::array<QueueState, Flight::op_queues + 1> queue_states_{};
     std::vector<const KernelCodePtr*> codes_;
     std::unordered_map<const KernelCode*, std::uint32_t> code_numbers_;
-    bool several_lanes_ = false;
+    bool several_queues_ = false;
     bool has_upload_events_ = false;
     std::size_t milestone_gap_ = 0;
     std::size_t launches_ = 0;
@@ -353,11 +354,11 @@ private:
 
 DependResult submit(const std::shared_ptr<Context>& context, std::span<const DependIn> ins,
                     std::span<const DependOp> ops, std::span<const DependParam> outs) {
-    const auto batch = std::make_shared<Batch>(context, ops.size());
+    const auto flight = std::make_shared<Flight>(context, ops.size());
     // If anything throws, this waits for what has been queued.
-    DependResult result{.completion = std::make_unique<BatchCompletion>(batch)};
+    DependResult result{.completion = std::make_unique<FlightCompletion>(flight)};
     try {
-        Submission submission{batch, ops};
+        Submission submission{flight, ops};
         result.outs = submission.run(ins, outs);
         context->driver.launches += submission.launches();
     } catch (const OutOfMemory&) {
@@ -365,7 +366,7 @@ DependResult submit(const std::shared_ptr<Context>& context, std::span<const Dep
         context->pool.trim();
         throw;
     }
-    if (context->driver.has_queues()) finish_at_exit(batch);
+    if (context->driver.has_queues()) finish_at_exit(flight);
     return result;
 }
 

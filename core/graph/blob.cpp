@@ -12,16 +12,16 @@ namespace {
 /// The blob's output, once `known` holds for it.
 const graph::Output& output_when(const Blob& blob, bool graph::Output::*known) {
     graph::Output& output = graph::Handles::output(blob);
-    if (const graph::Lock lock; output.*known) return output;
+    if (const graph::ForestLock lock; output.*known) return output;
     output.node->engine->evaluate(blob, false);
     return output;
 }
 
 graph::ValuePtr value_of(const Blob& blob) {
     graph::Output& output = graph::Handles::output(blob);
-    if (const graph::Lock lock; output.value) return output.value;
+    if (const graph::ForestLock lock; output.value) return output.value;
     output.node->engine->evaluate(blob, true);
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     return output.value;
 }
 
@@ -50,36 +50,36 @@ Blob::~Blob() {
     if (output_ == nullptr) return;
     for (auto holders = output_->holders.load(std::memory_order_relaxed); holders > 1;)
         if (output_->holders.compare_exchange_weak(holders, holders - 1, std::memory_order_acq_rel)) return;
-    if (!base::in_forked_child()) graph::Lock{}.drop(*output_);
+    if (!base::in_forked_child()) graph::ForestLock{}.drop(*output_);
 }
 
 Type Blob::type() const {
     if (type_ && output_ != nullptr) return *type_;
     const auto& output = output_when(*this, &graph::Output::sized);
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     return output.type;
 }
 
 std::size_t Blob::size_bytes() const {
     const auto& output = output_when(*this, &graph::Output::sized);
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     return output.bytes;
 }
 
 bool Blob::reproducible() const {
     const auto& output = output_when(*this, &graph::Output::judged);
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     return output.reproducible;
 }
 
 bool Blob::evaluated() const {
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     return graph::Handles::output(*this).value != nullptr;
 }
 
 Blob Blob::as(Type type) const {
     graph::Output& output = graph::Handles::output(*this);
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     if (output.sized) check_whole(output.bytes, size_of(type), type);
     return graph::Handles::blob(output, type);
 }

@@ -42,7 +42,7 @@ void settle(Node& node) {
 
 Call::Call(Draft draft) {
     rest_.reserve(draft->output_count - 1);
-    Lock lock;
+    ForestLock lock;
     Node* node = find_equal(*draft);
     if (node == nullptr) {
         settle(*draft);

@@ -23,7 +23,7 @@ private:
 Blob call_kernel(const EnginePtr& engine, KernelSourcePtr source, const Launch& launch, Arguments arguments);
 Outputs call_kernel_all(const EnginePtr& engine, const KernelSourcePtr& source, const Launch& launch,
                         Arguments arguments);
-Blob call_op(const EnginePtr& engine, std::string_view name, Arguments arguments);
+Blob call_op(const EnginePtr& engine, const Op& op, Arguments arguments);
 /// `type` is empty, or the name of a type to reinterpret the blob as.
 Blob call_slice(const EnginePtr& engine, std::string_view type, Arguments arguments);
 Blob call_concat(const EnginePtr& engine, Arguments arguments);

@@ -77,9 +77,9 @@ void DeleteNode::operator()(Node* node) const noexcept {
     ::operator delete(node);
 }
 
-Lock::Lock() : lock_(usable_mutex()) {}
+ForestLock::ForestLock() : lock_(usable_mutex()) {}
 
-Lock::~Lock() {
+ForestLock::~ForestLock() {
     Node* dead = nullptr;
     while (Node* node = dying_) {
         dying_ = node->next_dead;
@@ -91,10 +91,10 @@ Lock::~Lock() {
     if (!discarded_.empty()) destroy(discarded_);
 }
 
-void Lock::wait() { monitor().changed.wait(lock_); }
-void Lock::wake_waiters() { monitor().changed.notify_all(); }
+void ForestLock::wait() { monitor().changed.wait(lock_); }
+void ForestLock::wake_waiters() { monitor().changed.notify_all(); }
 
-Node& Lock::adopt(Draft draft) {
+Node& ForestLock::adopt(Draft draft) {
     Node& node = *draft.release();
     node.state = Node::State::pending;
     ++node.engine->pending_nodes;
@@ -109,12 +109,12 @@ Node& Lock::adopt(Draft draft) {
     return node;
 }
 
-void Lock::set_value(Output& output, ValuePtr value) {
+void ForestLock::set_value(Output& output, ValuePtr value) {
     output.value = std::move(value);
     if (output.readers > 0) output.node->engine->pending_bytes += output.bytes;
 }
 
-void Lock::finish(Node& node) {
+void ForestLock::finish(Node& node) {
     if (node.state == Node::State::done) return;
     stop_sharing(node);
     node.state = Node::State::done;
@@ -128,13 +128,13 @@ void Lock::finish(Node& node) {
     if (node.kind == Node::Kind::host || node.kind == Node::Kind::attempt) discard(std::move(node.code));
 }
 
-void Lock::drop(Output& output) {
+void ForestLock::drop(Output& output) {
     if (output.holders.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
     if (output.value) discard(std::move(output.value));
     unpin(*output.node);
 }
 
-void Lock::unpin(Node& node) {
+void ForestLock::unpin(Node& node) {
     if (--node.pins != 0) return;
     stop_sharing(node);
     node.next_dead = std::exchange(dying_, &node);
@@ -177,7 +177,7 @@ Blob leaf(EnginePtr engine, Type type, std::span<const std::byte> bytes) {
     return leaf(std::move(engine), type, std::move(copy.mem));
 }
 
-void take_value(Lock& lock, Output& output, const Blob& from) {
+void take_value(ForestLock& lock, Output& output, const Blob& from) {
     const Operand operand = Handles::operand(from);
     if (!output.sized) {
         output.bytes = operand.source->bytes;

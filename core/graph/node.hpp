@@ -116,12 +116,12 @@ Draft make_draft(EnginePtr engine, Node::Kind kind, std::size_t outputs, std::si
 
 /// The lock, and the changes that need it. What they free is destroyed once it is released, without
 /// recursion.
-class Lock {
+class ForestLock {
 public:
-    Lock();
-    ~Lock();
-    Lock(const Lock&) = delete;
-    Lock& operator=(const Lock&) = delete;
+    ForestLock();
+    ~ForestLock();
+    ForestLock(const ForestLock&) = delete;
+    ForestLock& operator=(const ForestLock&) = delete;
 
     /// Until some running node has finished or is pending again.
     void wait();
@@ -158,6 +158,6 @@ Blob leaf(EnginePtr engine, Type type, MemPtr mem);
 Blob leaf(EnginePtr engine, Type type, std::span<const std::byte> bytes);
 
 /// Gives `output` the value, type and size of `from`, which is evaluated.
-void take_value(Lock& lock, Output& output, const Blob& from);
+void take_value(ForestLock& lock, Output& output, const Blob& from);
 
 } // namespace lazycl::graph

@@ -72,7 +72,4 @@ struct Op {
     OpPlan (*expand)(std::span<const OpArgument> arguments, const DeviceInfo& device);
 };
 
-/// Defined in core/ops.
-std::span<const Op> builtin_ops();
-
 } // namespace lazycl::graph

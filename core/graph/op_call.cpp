@@ -5,20 +5,11 @@
 namespace lazycl::graph {
 namespace {
 
-const Op& find_op(std::string_view name) {
-    for (const Op& op : builtin_ops())
-        if (op.name == name) return op;
-    std::string known;
-    for (const Op& op : builtin_ops()) known.append(known.empty() ? "" : ", ").append(op.name);
-    throw CompileError{fmt::format("there is no 'op:{}'. The ops are: {}.", name, known)};
-}
-
 std::string label_of(const Op& op) { return std::string{"'op:"}.append(op.name) + '\''; }
 
 } // namespace
 
-Blob call_op(const EnginePtr& engine, std::string_view name, Arguments arguments) {
-    const Op& op = find_op(name);
+Blob call_op(const EnginePtr& engine, const Op& op, Arguments arguments) {
     const std::string label = label_of(op);
     Scratch<const Argument::Value*> storage{op.parameters.size()};
     const auto given = storage.span();

@@ -90,7 +90,7 @@ bool describe_host(Node& node, Recipe& recipe) {
 }
 
 /// A running node's inputs may be temporaries, which must not get a new holder.
-void wait_until_idle(Lock& lock, const Output& output) {
+void wait_until_idle(ForestLock& lock, const Output& output) {
     while (!output.value && output.node->state == Node::State::running) lock.wait();
 }
 
@@ -103,7 +103,7 @@ std::optional<Recipe> recipe_of(const Blob& blob) {
     graph::Node& node = *output.node;
     Recipe recipe{
         .output = static_cast<std::size_t>(&output - node.outputs().data()), .name = "out", .call = &node};
-    graph::Lock lock;
+    graph::ForestLock lock;
     graph::wait_until_idle(lock, output);
     if (output.value) return std::nullopt;
     if (output.sized) {
@@ -129,7 +129,7 @@ void supply(const Blob& pending, const Blob& value) {
     graph::Output& output = graph::Handles::output(pending);
     graph::Output& given = graph::Handles::output(value);
     given.node->engine->evaluate(value, false);
-    graph::Lock lock;
+    graph::ForestLock lock;
     graph::wait_until_idle(lock, output);
     if (output.value) return;
     if (output.sized && output.bytes != given.bytes)

@@ -24,7 +24,7 @@ MemPtr on_host(Value& value) {
     MemPtr device;
     bool lend = false;
     {
-        const Lock lock;
+        const ForestLock lock;
         if (value.host) return value.host;
         if (!value.device)
             throw EvaluationError{
@@ -35,12 +35,12 @@ MemPtr on_host(Value& value) {
     }
     if (lend) {
         device->read(0, {}); // lets a lost device say so
-        const Lock lock;
+        const ForestLock lock;
         value.lent = value.device == device;
         return device;
     }
     const auto copy = download(*device);
-    const Lock lock;
+    const ForestLock lock;
     if (!value.host) value.host = copy;
     return value.host;
 }
@@ -48,7 +48,7 @@ MemPtr on_host(Value& value) {
 void read(Value& value, std::size_t offset, std::span<std::byte> into) {
     MemPtr device;
     {
-        const Lock lock;
+        const ForestLock lock;
         const bool large =
             !value.host && !value.lent && value.device && value.device->size() > small_value_bytes;
         if (large && value.peeks < most_peeks) {

@@ -86,15 +86,3 @@ Step::Temporary temporary(graph::OpPlan& plan, std::size_t bytes) {
 }
 
 } // namespace lazycl::ops
-
-std::span<const lazycl::graph::Op> lazycl::graph::builtin_ops() {
-    // Never destroyed: pending calls point into it, and may be evaluated while the process exits.
-    static const auto* const all = [] {
-        auto* joined = new std::vector<Op>;
-        for (const auto& family :
-             {ops::matmul_ops(), ops::reduction_ops(), ops::elementwise_ops(), ops::random_ops()})
-            joined->insert(joined->end(), family.begin(), family.end());
-        return joined;
-    }();
-    return *all;
-}

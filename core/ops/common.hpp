@@ -9,7 +9,7 @@ using Arguments = std::span<const graph::OpArgument>;
 using Step = graph::OpStep;
 using Kind = graph::OpParameter::Kind;
 
-// The families that `graph::builtin_ops` joins.
+// The families that `find_op` joins.
 std::vector<graph::Op> matmul_ops();
 std::vector<graph::Op> reduction_ops();
 std::vector<graph::Op> elementwise_ops();

@@ -4,7 +4,7 @@ ops_kernels = embed.process(
   'kernels/reduce_node.cl',
 )
 ops_lib = static_library(
-  'ops', 'common.cpp', 'elementwise.cpp', 'functions.cpp', 'matmul.cpp', 'random.cpp', 'reduce.cpp', ops_kernels,
+  'ops', 'common.cpp', 'elementwise.cpp', 'matmul.cpp', 'random.cpp', 'reduce.cpp', 'table.cpp', ops_kernels,
   dependencies: base_dep, kwargs: hidden,
 )
 core_parts += ops_lib

@@ -46,13 +46,13 @@ void check_limits(const Task& task, const DeviceInfo& device) {
 
 class Expander {
 public:
-    Expander(const Forest& forest, const DeviceInfo& device) : forest_(forest), device_(device) {
-        schedule_.buffers = forest.buffers;
-        schedule_.tasks.reserve(forest.calls.size());
+    Expander(const Outline& outline, const DeviceInfo& device) : outline_(outline), device_(device) {
+        schedule_.buffers = outline.buffers;
+        schedule_.tasks.reserve(outline.calls.size());
     }
 
     Schedule run() && {
-        for (const auto& call : forest_.calls) {
+        for (const auto& call : outline_.calls) {
             if (call.kernel != none)
                 add_kernel(call);
             else if (schedule_.buffers[call.result].bytes != 0)
@@ -83,7 +83,7 @@ private:
         if (!task.kernel->kernel->observes_group) task.fork.local = {};
     }
 
-    [[nodiscard]] Use use_for(const clc::Parameter& parameter, const Forest::Operand& operand) const {
+    [[nodiscard]] Use use_for(const clc::Parameter& parameter, const Outline::Operand& operand) const {
         if (parameter.kind == ParameterKind::value)
             return {.kind = Use::Kind::scalar, .offset = operand.number, .bytes = parameter.bytes};
         if (parameter.kind == ParameterKind::local)
@@ -93,9 +93,9 @@ private:
         return write(operand.result, operand.source == none ? Start::zeros : Start::copy, operand.source);
     }
 
-    void add_kernel(const Forest::Call& call) {
-        const auto& source = forest_.kernels[call.kernel];
-        const auto operands = forest_.operands_of(call);
+    void add_kernel(const Outline::Call& call) {
+        const auto& source = outline_.kernels[call.kernel];
+        const auto operands = outline_.operands_of(call);
         std::vector<Use> uses;
         uses.reserve(operands.size());
         for (std::size_t i = 0; i < operands.size(); ++i)
@@ -103,10 +103,10 @@ private:
         add(source, call.fork, std::move(uses));
     }
 
-    void add_pieces(const Forest::Call& call) {
+    void add_pieces(const Outline::Call& call) {
         std::vector<Use> uses{write(call.result, Start::anything)};
         std::size_t left = uses[0].bytes;
-        for (const auto& operand : forest_.operands_of(call)) {
+        for (const auto& operand : outline_.operands_of(call)) {
             Use piece = read(operand.source);
             piece.offset = operand.number;
             piece.bytes = std::min(piece.bytes - piece.offset, left);
@@ -116,8 +116,8 @@ private:
         add(nullptr, {}, std::move(uses));
     }
 
-    void add_op(const Forest::Call& call) {
-        const auto operands = forest_.operands_of(call);
+    void add_op(const Outline::Call& call) {
+        const auto operands = outline_.operands_of(call);
         std::vector<graph::OpArgument> arguments;
         arguments.reserve(operands.size());
         for (const auto& operand : operands)
@@ -129,7 +129,7 @@ private:
         for (const auto& step : plan.steps) add_step(call, step, first_temporary);
     }
 
-    void add_step(const Forest::Call& call, const graph::OpStep& step, std::uint32_t first_temporary) {
+    void add_step(const Outline::Call& call, const graph::OpStep& step, std::uint32_t first_temporary) {
         const clc::Kernel& kernel = *step.kernel->kernel;
         std::vector<std::uint64_t> values(step.operands.size());
         std::vector<Use> uses;
@@ -143,7 +143,7 @@ private:
                         ? Use{.kind = Use::Kind::local, .bytes = values[i]}
                         : Use{.kind = Use::Kind::constant, .offset = values[i], .bytes = parameter.bytes});
             } else if (const auto* own = std::get_if<graph::OpStep::Parameter>(&operand)) {
-                uses.push_back(use_for(parameter, forest_.operands_of(call)[own->index]));
+                uses.push_back(use_for(parameter, outline_.operands_of(call)[own->index]));
             } else {
                 const auto* temporary = std::get_if<graph::OpStep::Temporary>(&operand);
                 const auto buffer = temporary != nullptr ? first_temporary + temporary->index : call.result;
@@ -159,7 +159,7 @@ private:
         add(step.kernel, step.fork, std::move(uses));
     }
 
-    const Forest& forest_;
+    const Outline& outline_;
     const DeviceInfo& device_;
     Schedule schedule_;
     std::uint32_t call_ = 0;
@@ -183,6 +183,6 @@ std::vector<std::uint32_t> Schedule::last_uses() const {
     return last;
 }
 
-Schedule expand(const Forest& forest, const DeviceInfo& device) { return Expander{forest, device}.run(); }
+Schedule expand(const Outline& outline, const DeviceInfo& device) { return Expander{outline, device}.run(); }
 
 } // namespace lazycl::plan

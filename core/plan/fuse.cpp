@@ -78,7 +78,7 @@ Run longest_run(std::span<const Task> tasks, const DeviceInfo& device) {
                 if (buffer != none && seen.insert(buffer).second) longer.parameter_bytes += 8;
             waits_for_loop = waits_for_loop || after_loop.contains(use.input());
         }
-        // Independent loops are better side by side, in lanes, than one after another.
+        // Independent loops are better side by side, on queues, than one after another.
         const bool serialises = task.loops() && !after_loop.empty() && !waits_for_loop;
         if (!(longer.wide || longer.group) || serialises || longer.parameter_bytes > device.parameter_bytes)
             break;

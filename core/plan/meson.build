@@ -1,2 +1,2 @@
-plan_lib = static_library('plan', 'expand.cpp', 'fuse.cpp', 'lanes.cpp', 'net.cpp', dependencies: base_dep, kwargs: hidden)
+plan_lib = static_library('plan', 'expand.cpp', 'fuse.cpp', 'net.cpp', 'queues.cpp', dependencies: base_dep, kwargs: hidden)
 core_parts += plan_lib

@@ -12,7 +12,7 @@ struct Slot {
     /// The net's in that it came as, if any. Only slots made here are handed on to other buffers.
     std::uint32_t in = none;
     /// Of the task that made it. It goes back there, wherever it was last used.
-    std::uint8_t lane = 0;
+    std::uint8_t queue = 0;
     std::uint32_t last_writer = none;
     std::vector<std::uint32_t> readers{};
 };
@@ -20,7 +20,7 @@ struct Slot {
 class NetBuilder {
 public:
     NetBuilder(const Schedule& schedule, const DeviceInfo& device)
-        : schedule_(schedule), last_uses_(schedule.last_uses()), lanes_(assign_lanes(schedule, device)),
+        : schedule_(schedule), last_uses_(schedule.last_uses()), queues_(assign_queues(schedule, device)),
           slot_of_(schedule.buffers.size(), none), slots_(net_.next_id) {
         net_.ops.reserve(schedule.tasks.size());
     }
@@ -46,14 +46,14 @@ public:
 
 private:
     std::uint32_t new_slot(std::size_t bytes) {
-        slots_.push_back({.bytes = bytes, .lane = lanes_[task_]});
+        slots_.push_back({.bytes = bytes, .queue = queues_[task_]});
         return static_cast<std::uint32_t>(slots_.size() - 1);
     }
 
     /// A kept buffer needs exactly its size. Another takes a slot within a factor of two, so that a small,
     /// long-lived value can't tie up a large one.
     std::uint32_t take_slot(const Buffer& buffer) {
-        auto& idle = idle_[lanes_[task_]];
+        auto& idle = idle_[queues_[task_]];
         auto found = idle.lower_bound(buffer.bytes);
         if (found == idle.end() || found->first > (buffer.kept ? buffer.bytes : 2 * buffer.bytes)) {
             if (found == idle.begin() || 2 * std::prev(found)->first < buffer.bytes)
@@ -101,7 +101,7 @@ private:
         }
         std::sort(op.after.begin(), op.after.end());
         op.after.erase(std::unique(op.after.begin(), op.after.end()), op.after.end());
-        op.lane = lanes_[task_];
+        op.lane = queues_[task_];
         net_.ops.push_back(std::move(op));
     }
 
@@ -165,7 +165,7 @@ private:
         if (buffer == none || last_uses_[buffer] != task_ || schedule_.buffers[buffer].kept) return;
         const std::uint32_t slot = std::exchange(slot_of_[buffer], none);
         if (slot != none && slots_[slot].in == none)
-            idle_[slots_[slot].lane].emplace(slots_[slot].bytes, slot);
+            idle_[slots_[slot].queue].emplace(slots_[slot].bytes, slot);
     }
 
     void add_task(const Task& task) {
@@ -181,11 +181,11 @@ private:
 
     const Schedule& schedule_;
     const std::vector<std::uint32_t> last_uses_;
-    const std::vector<std::uint8_t> lanes_;
+    const std::vector<std::uint8_t> queues_;
     Net net_;
     std::vector<std::uint32_t> slot_of_;
     std::vector<Slot> slots_;
-    /// By lane, since taking another lane's slot would mean waiting for it; then by size.
+    /// By queue, since taking another queue's slot would mean waiting for it; then by size.
     std::map<std::uint8_t, std::multimap<std::size_t, std::uint32_t>> idle_;
     std::uint32_t empty_ = none;
     std::uint32_t task_ = 0;

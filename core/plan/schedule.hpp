@@ -1,8 +1,8 @@
-// A forest as launches and copies over buffers that are each written once.
+// An outline as launches and copies over buffers that are each written once.
 #pragma once
 
 #include "clc/lowering/lowering.hpp"
-#include "plan/forest.hpp"
+#include "plan/outline.hpp"
 
 namespace lazycl::plan {
 
@@ -44,7 +44,7 @@ struct Task {
     std::shared_ptr<const Fused> fused;
     ForkSize fork;
     std::vector<Use> uses;
-    /// The forest's calls that it stands for.
+    /// The outline's calls that it stands for.
     std::uint32_t first_call = 0;
     std::uint32_t last_call = 0;
 
@@ -53,7 +53,7 @@ struct Task {
 };
 
 struct Schedule {
-    /// The forest's buffers, then the ops' temporaries.
+    /// The outline's buffers, then the ops' temporaries.
     std::vector<Buffer> buffers;
     std::vector<Task> tasks;
 
@@ -62,13 +62,13 @@ struct Schedule {
 };
 
 /// Chooses the ops' kernels. Throws Unsupported for a call that the device can't run as it was asked for.
-Schedule expand(const Forest& forest, const DeviceInfo& device);
+Schedule expand(const Outline& outline, const DeviceInfo& device);
 
 /// Merges runs of tasks into single kernels where that is safe and pays.
 /// `scalars` are those of one batch of this shape. They only say what to make quickest.
 Schedule fuse(const Schedule& schedule, std::span<const std::byte> scalars, const DeviceInfo& device);
 
-/// A lane for each task, so that long launches which are too small to fill the device run side by side.
-std::vector<std::uint8_t> assign_lanes(const Schedule& schedule, const DeviceInfo& device);
+/// A queue for each task, so that long launches which are too small to fill the device run side by side.
+std::vector<std::uint8_t> assign_queues(const Schedule& schedule, const DeviceInfo& device);
 
 } // namespace lazycl::plan

@@ -2,7 +2,7 @@
 
 #include "graph/calls.hpp"
 #include "graph/sharing.hpp"
-#include "runtime/task.hpp"
+#include "runtime/evaluator.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -40,7 +40,7 @@ Batch::Batch(Backend& backend, std::span<Node* const> nodes) : backend_(backend)
 
 /// Fails after waiting for a running node, and while by-value arguments are on a device alone.
 bool Batch::try_claim(std::span<Node* const> nodes, std::vector<graph::ValuePtr>& to_fetch) {
-    graph::Lock lock;
+    graph::ForestLock lock;
     std::vector<Node*> wanted;
     wanted.reserve(nodes.size());
     for (Node* node : nodes) {
@@ -55,7 +55,7 @@ bool Batch::try_claim(std::span<Node* const> nodes, std::vector<graph::ValuePtr>
     }
     if (!to_fetch.empty()) return false;
 
-    const auto& buffers = capture_.emplace(wanted).forest.buffers;
+    const auto& buffers = capture_.emplace(wanted).outline.buffers;
     inputs_.resize(buffers.size());
     for (std::size_t i = 0; i < buffers.size(); ++i) {
         graph::Output& output = *capture_->outputs[i];
@@ -71,16 +71,16 @@ bool Batch::try_claim(std::span<Node* const> nodes, std::vector<graph::ValuePtr>
 
 Batch::~Batch() {
     if (!claimed_.empty()) {
-        const graph::Lock lock;
+        const graph::ForestLock lock;
         for (Node* node : claimed_) node->state = Node::State::pending;
     }
-    graph::Lock::wake_waiters();
+    graph::ForestLock::wake_waiters();
 }
 
 void Batch::fetch_foreign_inputs() {
     std::vector<graph::Value*> foreign;
     {
-        const graph::Lock lock;
+        const graph::ForestLock lock;
         for (const auto& value : inputs_)
             if (value && !value->host && !backend_.residency.holds(*value)) foreign.push_back(value.get());
     }
@@ -91,7 +91,7 @@ void Batch::fetch_foreign_inputs() {
 std::size_t Batch::shortfall(const plan::Net& net) const {
     std::size_t total = backend_.port->stats().device_bytes + net.bytes;
     if (total <= backend_.capacity) return 0;
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     for (const auto& in : net.ins)
         if (in.use != InUse::by_value && backend_.residency.holds(*inputs_[in.buffer]))
             total -= std::min(total, in.param.bytes);
@@ -103,7 +103,7 @@ void Batch::make_room(const plan::Net& net, Residency::Eviction what) {
         backend_.spills += backend_.residency.evict(bytes, what, inputs_).spills;
 }
 
-bool Batch::run(Task& task, const graph::Output* to_read) {
+bool Batch::run(Evaluator& evaluator, const graph::Output* to_read) {
     if (claimed_.empty()) return true;
     const PlanPtr plan = backend_.plans->find_or_make(*capture_, backend_.capacity);
     if (!plan) return false;
@@ -117,7 +117,7 @@ bool Batch::run(Task& task, const graph::Output* to_read) {
                         one_too_large ? "in one buffer" : "of device memory at once", device.backend,
                         one_too_large ? device.max_allocation : backend_.capacity)};
     }
-    task.check_cancelled();
+    evaluator.check_cancelled();
     fetch_foreign_inputs();
 
     // Under a limit, a batch that can't be tried twice doesn't race others for the room.
@@ -126,24 +126,24 @@ bool Batch::run(Task& task, const graph::Output* to_read) {
         const std::shared_lock shared{backend_.memory};
         try {
             if (shortfall(plan->net) == 0) {
-                execute(*plan, task, to_read);
+                execute(*plan, evaluator, to_read);
                 return true;
             }
         } catch (const OutOfMemory&) {
             if (consumed_) throw;
         }
     }
-    return run_alone(*plan, task, to_read);
+    return run_alone(*plan, evaluator, to_read);
 }
 
 /// The cheap remedies come first: dropping copies that the host has too, then smaller batches, then spilling.
-bool Batch::run_alone(const Plan& plan, Task& task, const graph::Output* to_read) {
+bool Batch::run_alone(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read) {
     const std::unique_lock alone{backend_.memory};
     make_room(plan.net, Residency::Eviction::spare_copies);
     if (claimed_.size() > 1 && shortfall(plan.net) != 0) return false;
     make_room(plan.net, Residency::Eviction::anything);
     try {
-        execute(plan, task, to_read);
+        execute(plan, evaluator, to_read);
         return true;
     } catch (const OutOfMemory&) {
         if (consumed_) throw;
@@ -152,7 +152,7 @@ bool Batch::run_alone(const Plan& plan, Task& task, const graph::Output* to_read
     // The device has less room than the sums say.
     backend_.spills +=
         backend_.residency.evict(~std::size_t{0}, Residency::Eviction::anything, inputs_).spills;
-    execute(plan, task, to_read);
+    execute(plan, evaluator, to_read);
     return true;
 }
 
@@ -164,7 +164,7 @@ std::vector<DependIn> Batch::gather_ins(const Plan& plan) {
     if (plan.constants->size() != 0)
         ins.push_back({{plan::constants_id, plan.constants->size()}, plan.constants});
 
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     for (const auto& in : plan.net.ins) {
         graph::Value& value = *inputs_[in.buffer];
         const bool here = in.use != InUse::by_value && backend_.residency.holds(value);
@@ -182,7 +182,7 @@ std::vector<DependIn> Batch::gather_ins(const Plan& plan) {
     return ins;
 }
 
-void Batch::execute(const Plan& plan, Task& task, const graph::Output* to_read) try {
+void Batch::execute(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read) try {
     const plan::Net& net = plan.net;
     if (net.ops.empty() && net.outs.empty()) return commit(net, {}, nullptr, nullptr);
     auto ins = gather_ins(plan);
@@ -190,7 +190,7 @@ void Batch::execute(const Plan& plan, Task& task, const graph::Output* to_read) 
     ++backend_.batches;
     MemPtr read;
     {
-        const auto watch = task.watch(*result.completion, net.ops.size(), claimed_.size());
+        const auto watch = evaluator.watch(*result.completion, net.ops.size(), claimed_.size());
         for (std::size_t i = 0; i < net.outs.size(); ++i)
             if (capture_->outputs[net.out_buffers[i]] == to_read &&
                 net.outs[i].bytes <= graph::small_value_bytes)
@@ -207,10 +207,10 @@ void Batch::execute(const Plan& plan, Task& task, const graph::Output* to_read) 
 
 void Batch::commit(const plan::Net& net, const std::vector<MemPtr>& outs, const graph::Output* to_read,
                    const MemPtr& read) {
-    const auto& buffers = capture_->forest.buffers;
+    const auto& buffers = capture_->outline.buffers;
     // Letting go of the inputs here, and not later, frees their memory before another batch looks for room.
     auto inputs = std::move(inputs_);
-    graph::Lock lock;
+    graph::ForestLock lock;
     const auto give = [&](graph::Output& output, const graph::ValuePtr& value) {
         if (output.holders.load(std::memory_order_relaxed) > 0)
             lock.set_value(output, value);

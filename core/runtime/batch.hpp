@@ -5,7 +5,7 @@
 
 namespace lazycl::runtime {
 
-class Task;
+class Evaluator;
 
 /// Calls of one stage that go to a device as one dependnet. While it lives they are `running`, and other
 /// evaluations that need them wait. If it ends without having run, they are pending again.
@@ -19,23 +19,23 @@ public:
 
     /// False if the device has no room for all of these calls, but may have for fewer.
     /// If `to_read` is among the results and small, it comes to the host within the one wait.
-    bool run(Task& task, const graph::Output* to_read);
+    bool run(Evaluator& evaluator, const graph::Output* to_read);
 
 private:
     bool try_claim(std::span<graph::Node* const> nodes, std::vector<graph::ValuePtr>& to_fetch);
     void fetch_foreign_inputs();
     [[nodiscard]] std::size_t shortfall(const plan::Net& net) const;
     void make_room(const plan::Net& net, Residency::Eviction what);
-    bool run_alone(const Plan& plan, Task& task, const graph::Output* to_read);
+    bool run_alone(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read);
     std::vector<DependIn> gather_ins(const Plan& plan);
-    void execute(const Plan& plan, Task& task, const graph::Output* to_read);
+    void execute(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read);
     void commit(const plan::Net& net, const std::vector<MemPtr>& outs, const graph::Output* to_read,
                 const MemPtr& read);
 
     Backend& backend_;
     std::vector<graph::Node*> claimed_;
     std::optional<Capture> capture_;
-    /// By the forest's buffer; null for those made here.
+    /// By the outline's buffer; null for those made here.
     std::vector<graph::ValuePtr> inputs_;
     /// A value's only copy has gone to the device to be overwritten, so there is no second try.
     bool consumed_ = false;

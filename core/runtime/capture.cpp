@@ -12,19 +12,19 @@ using graph::Output;
 
 class Capturer {
 public:
-    explicit Capturer(Capture& capture) : capture_(capture), forest_(capture.forest) {}
+    explicit Capturer(Capture& capture) : capture_(capture), outline_(capture.outline) {}
 
     void add(std::span<Node* const> nodes) {
         constexpr std::size_t usual_operands = 4;
-        forest_.calls.reserve(nodes.size());
-        forest_.operands.reserve(usual_operands * nodes.size());
-        forest_.buffers.reserve(nodes.size() + usual_operands);
-        capture_.outputs.reserve(forest_.buffers.capacity());
+        outline_.calls.reserve(nodes.size());
+        outline_.operands.reserve(usual_operands * nodes.size());
+        outline_.buffers.reserve(nodes.size() + usual_operands);
+        capture_.outputs.reserve(outline_.buffers.capacity());
         capture_.scalars.reserve(usual_operands * sizeof(std::uint64_t) * nodes.size());
-        reads_.reserve(forest_.buffers.capacity());
+        reads_.reserve(outline_.buffers.capacity());
         for (Node* node : nodes) add(*node);
         for (std::size_t i = 0; i < reads_.size(); ++i)
-            decide_fate(forest_.buffers[i], *capture_.outputs[i], reads_[i]);
+            decide_fate(outline_.buffers[i], *capture_.outputs[i], reads_[i]);
     }
 
 private:
@@ -35,7 +35,7 @@ private:
     };
 
     std::uint32_t new_buffer(Output& output, const plan::Buffer& buffer) {
-        forest_.buffers.push_back(buffer);
+        outline_.buffers.push_back(buffer);
         capture_.outputs.push_back(&output);
         reads_.emplace_back();
         return static_cast<std::uint32_t>(reads_.size() - 1);
@@ -50,7 +50,7 @@ private:
     std::uint32_t source(const graph::Operand& operand, bool in_out = false) {
         Output& output = *operand.source;
         const bool listed = output.number < reads_.size() && capture_.outputs[output.number] == &output &&
-                            (!output.value || forest_.buffers[output.number].external);
+                            (!output.value || outline_.buffers[output.number].external);
         if (!listed) output.number = new_buffer(output, {.bytes = output.bytes, .external = true});
         Reads& reads = reads_[output.number];
         reads = {reads.count + 1, reads.consumed || operand.has(graph::Operand::consumed),
@@ -58,7 +58,7 @@ private:
         return output.number;
     }
 
-    std::span<std::byte> new_scalar(plan::Forest::Operand& operand, std::size_t bytes) {
+    std::span<std::byte> new_scalar(plan::Outline::Operand& operand, std::size_t bytes) {
         auto& scalars = capture_.scalars;
         operand.number = scalars.size();
         scalars.resize(scalars.size() + (bytes + 7) / 8 * 8);
@@ -66,15 +66,15 @@ private:
     }
 
     std::uint32_t kernel_index(const Node& node) {
-        // Most forests have a few kernels, and then need no table.
+        // Most outlines have a few kernels, and then need no table.
         constexpr std::uint32_t few = 8;
-        const auto next = static_cast<std::uint32_t>(forest_.kernels.size());
+        const auto next = static_cast<std::uint32_t>(outline_.kernels.size());
         for (std::uint32_t i = 0; i < std::min(next, few); ++i)
-            if (forest_.kernels[i].get() == node.code.get()) return i;
+            if (outline_.kernels[i].get() == node.code.get()) return i;
         const auto index =
             next < few ? next : kernel_indices_.try_emplace(node.code.get(), next).first->second;
         if (index == next)
-            forest_.kernels.push_back(std::static_pointer_cast<const graph::KernelSource>(node.code));
+            outline_.kernels.push_back(std::static_pointer_cast<const graph::KernelSource>(node.code));
         return index;
     }
 
@@ -83,7 +83,7 @@ private:
         Output* next_output = node.outputs().data();
         for (std::size_t i = 0; i < parameters.size(); ++i) {
             const graph::Operand& given = node.operands()[i];
-            auto& operand = forest_.operands.emplace_back();
+            auto& operand = outline_.operands.emplace_back();
             if (parameters[i].kind == clc::Parameter::Kind::value) {
                 const auto bytes = new_scalar(operand, parameters[i].bytes);
                 if (given.source == nullptr || (given.source->value && given.source->value->host))
@@ -100,7 +100,7 @@ private:
     void add_op_operands(Node& node) {
         for (std::size_t i = 0; i < node.operand_count; ++i) {
             const graph::Operand& given = node.operands()[i];
-            auto& operand = forest_.operands.emplace_back();
+            auto& operand = outline_.operands.emplace_back();
             if (given.source != nullptr) {
                 operand = {.source = source(given), .type = given.type()};
             } else if (node.op().parameters[i].kind == graph::OpParameter::Kind::value) {
@@ -113,8 +113,8 @@ private:
     }
 
     void add(Node& node) {
-        plan::Forest::Call call{.first_operand = static_cast<std::uint32_t>(forest_.operands.size()),
-                                .fork = node.fork};
+        plan::Outline::Call call{.first_operand = static_cast<std::uint32_t>(outline_.operands.size()),
+                                 .fork = node.fork};
         if (node.kind == Node::Kind::kernel) {
             call.kernel = kernel_index(node);
             add_kernel_operands(node);
@@ -124,12 +124,12 @@ private:
         } else {
             for (const auto& given : node.operands())
                 if (given.source != nullptr)
-                    forest_.operands.push_back(
+                    outline_.operands.push_back(
                         {.source = source(given), .number = graph::piece_of(node, given).offset});
         }
         if (node.kind != Node::Kind::kernel) call.result = result(node.outputs()[0]);
-        call.operand_count = static_cast<std::uint32_t>(forest_.operands.size()) - call.first_operand;
-        forest_.calls.push_back(call);
+        call.operand_count = static_cast<std::uint32_t>(outline_.operands.size()) - call.first_operand;
+        outline_.calls.push_back(call);
     }
 
     static void decide_fate(plan::Buffer& buffer, const Output& output, Reads reads) {
@@ -145,7 +145,7 @@ private:
     }
 
     Capture& capture_;
-    plan::Forest& forest_;
+    plan::Outline& outline_;
     std::vector<Reads> reads_;
     std::unordered_map<const void*, std::uint32_t> kernel_indices_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/node.hpp"
-#include "plan/forest.hpp"
+#include "plan/outline.hpp"
 
 namespace lazycl::runtime {
 
@@ -10,8 +10,8 @@ struct Capture {
     /// Under the lock.
     explicit Capture(std::span<graph::Node* const> nodes);
 
-    plan::Forest forest;
-    /// By the forest's buffer: what it stands for.
+    plan::Outline outline;
+    /// By the outline's buffer: what it stands for.
     std::vector<graph::Output*> outputs;
     /// The by-value arguments. Those that are blobs not yet on the host are zeros.
     std::vector<std::byte> scalars;

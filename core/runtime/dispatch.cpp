@@ -1,8 +1,9 @@
 #include "runtime/dispatch.hpp"
 
-#include "device/languages.hpp"
 #include "graph/calls.hpp"
 #include "graph/registry.hpp"
+#include "ops/table.hpp"
+#include "runtime/plugin_languages.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -14,28 +15,11 @@ namespace lazycl {
 namespace runtime {
 namespace {
 
-Language from_plugin(std::string name, device::PluginLanguage plugin) {
-    const auto run = [run_plugin = std::move(plugin.run)](const HostCall& call) {
-        std::vector<View<std::byte>> views;
-        std::vector<device::PluginLanguage::Input> inputs;
-        for (const auto& input : call.inputs) {
-            const auto& view = views.emplace_back(input.blob.view<std::byte>());
-            inputs.push_back({input.name, input.blob.type(), {view.data(), view.size()}});
-        }
-        const auto result = run_plugin(call.text, inputs);
-        return HostResult{
-            call.runtime.borrow(result.type, {result.mem->host(), result.mem->size()}, result.mem),
-            result.reproducible};
-    };
-    return {std::move(name), run, std::move(plugin.check), plugin.uses_network};
-}
-
 std::shared_ptr<const Language> host_language(std::string_view name) {
     if (auto known = graph::find_language(name)) return known;
     if (!graph::is_language_name(name))
         throw CompileError{"code must start with its language and a colon, as in 'opencl1.2:'"};
-    if (auto plugin = device::plugin_language(std::string{name}))
-        return graph::register_language(from_plugin(std::string{name}, std::move(*plugin)));
+    if (auto plugin = plugin_language(std::string{name})) return graph::register_language(std::move(*plugin));
     throw CompileError{
         fmt::format("there is no language '{}'. There are: {}.", name, fmt::join(languages(), ", "))};
 }
@@ -75,7 +59,7 @@ Blob call_other(const graph::EnginePtr& engine, const Runtime& runtime, std::str
                                         name)};
 
     if (language) return graph::call_language(engine, runtime, std::move(language), code, arguments);
-    if (name == "op") return graph::call_op(engine, text, arguments);
+    if (name == "op") return graph::call_op(engine, ops::find_op(text), arguments);
     if (name == "slice") return graph::call_slice(engine, text, arguments);
     if (!text.empty())
         throw CompileError{fmt::format("'{}:' takes no text, but got '{}'", name, text.substr(0, 40))};
@@ -86,7 +70,7 @@ Blob call_other(const graph::EnginePtr& engine, const Runtime& runtime, std::str
 
 std::vector<std::string> languages() {
     auto names = graph::registered_languages();
-    for (auto& name : device::plugin_languages()) names.push_back(std::move(name));
+    for (auto& name : runtime::plugin_languages()) names.push_back(std::move(name));
     std::sort(names.begin(), names.end());
     names.erase(std::unique(names.begin(), names.end()), names.end());
     return names;

@@ -1,7 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "base/process.hpp"
-#include "runtime/task.hpp"
+#include "runtime/evaluator.hpp"
 
 #include <lazycl/devices.hpp>
 #include <lazycl/error.hpp>
@@ -93,15 +93,15 @@ Stats Engine::stats() const {
         for (const auto& backend : opened_) add_counts(total, *backend);
         if (std::count(opened_.begin(), opened_.end(), current_) == 0) add_counts(total, *current_);
     }
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     total.pending_nodes = pending_nodes;
     total.pending_bytes = pending_bytes;
     return total;
 }
 
 void Engine::evaluate(const Blob& blob, bool reading) {
-    Task task{{blob}};
-    task.run(reading);
+    Evaluator evaluator{{blob}};
+    evaluator.run(reading);
 }
 
 } // namespace lazycl::runtime

@@ -21,7 +21,7 @@ Blob join_pieces(Node& node, const std::vector<Blob>& blobs) {
 }
 
 /// Finishes the node if `blob` is evaluated; else returns it.
-Blob conclude(graph::Lock& lock, Node& node, const Blob& blob, bool reproducible) {
+Blob conclude(graph::ForestLock& lock, Node& node, const Blob& blob, bool reproducible) {
     const graph::Output& from = graph::Handles::output(blob);
     if (!from.value) return blob;
     graph::Output& output = node.outputs()[0];
@@ -36,7 +36,7 @@ Blob conclude(graph::Lock& lock, Node& node, const Blob& blob, bool reproducible
 Blob step_on_host(Node& node, std::size_t attempt) {
     std::vector<Blob> operands;
     {
-        graph::Lock lock;
+        graph::ForestLock lock;
         while (node.state == Node::State::running) lock.wait();
         if (!node.wanted()) return {};
         // Whether an argument fails may depend on the machine, so a later one is no reproducible answer.
@@ -59,9 +59,9 @@ Blob step_on_host(Node& node, std::size_t attempt) {
     } catch (...) {
         failure = std::current_exception();
     }
-    graph::Lock lock;
+    graph::ForestLock lock;
     node.state = Node::State::pending;
-    graph::Lock::wake_waiters();
+    graph::ForestLock::wake_waiters();
     if (failure) std::rethrow_exception(failure);
     Blob awaited = conclude(lock, node, result.blob, result.reproducible);
     if (awaited) node.host().returned = std::move(result);
@@ -69,7 +69,7 @@ Blob step_on_host(Node& node, std::size_t attempt) {
 }
 
 bool has_attempt(Node& node, std::size_t attempt) {
-    const graph::Lock lock;
+    const graph::ForestLock lock;
     return node.kind == Node::Kind::attempt && (!node.wanted() || attempt < node.host().arguments.size());
 }
 

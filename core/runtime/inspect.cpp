@@ -26,7 +26,7 @@ void add_fused_groups(std::span<graph::Node* const> stage, const DeviceInfo& cur
     std::vector<graph::Node*> nodes;
     std::optional<runtime::Capture> capture;
     {
-        const graph::Lock lock;
+        const graph::ForestLock lock;
         for (graph::Node* node : stage) {
             const auto sized = [](const graph::Operand& operand) {
                 return !operand.source || operand.source->sized;
@@ -41,7 +41,8 @@ void add_fused_groups(std::span<graph::Node* const> stage, const DeviceInfo& cur
         device.strict = false;
         device.kind = DeviceInfo::Kind::gpu;
     }
-    for (const auto& task : plan::fuse(plan::expand(capture->forest, device), capture->scalars, device).tasks)
+    for (const auto& task :
+         plan::fuse(plan::expand(capture->outline, device), capture->scalars, device).tasks)
         if (task.last_call > task.first_call)
             groups.emplace_back(nodes.begin() + task.first_call, nodes.begin() + task.last_call + 1);
 }

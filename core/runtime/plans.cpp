@@ -27,30 +27,30 @@ void Plans::note(std::string name, Clock::time_point begin) const {
 }
 
 PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
-    const plan::Forest& forest = capture.forest;
-    if (auto known = find(forest))
-        return known->net.bytes <= capacity || forest.calls.size() == 1 ? known : nullptr;
+    const plan::Outline& outline = capture.outline;
+    if (auto known = find(outline))
+        return known->net.bytes <= capacity || outline.calls.size() == 1 ? known : nullptr;
     auto made = make(capture, capacity);
     if (!made) return nullptr;
 
     const bool awaits_fusion =
         options_.fusion == Fusion::automatic && !port_->info().strict && made->net.launches.size() > 1;
-    auto entry = std::make_shared<Entry>(Entry{forest, capture.scalars, made, awaits_fusion});
+    auto entry = std::make_shared<Entry>(Entry{outline, capture.scalars, made, awaits_fusion});
     const std::lock_guard lock{mutex_};
     entries_.push_front(std::move(entry));
-    cached_calls_ += forest.calls.size();
+    cached_calls_ += outline.calls.size();
     for (; entries_.size() > most_plans || cached_calls_ > most_cached_calls; entries_.pop_back())
-        cached_calls_ -= entries_.back()->forest.calls.size();
+        cached_calls_ -= entries_.back()->outline.calls.size();
     return made;
 }
 
-PlanPtr Plans::find(const plan::Forest& forest) {
+PlanPtr Plans::find(const plan::Outline& outline) {
     const std::lock_guard lock{mutex_};
     const auto found = std::find_if(entries_.begin(), entries_.end(),
-                                    [&](const EntryPtr& entry) { return entry->forest == forest; });
+                                    [&](const EntryPtr& entry) { return entry->outline == outline; });
     if (found == entries_.end()) return nullptr;
     entries_.splice(entries_.begin(), entries_, found);
-    // A forest that comes only once would never repay a compile, so fusion waits for its second time.
+    // An outline that comes only once would never repay a compile, so fusion waits for its second time.
     if (const EntryPtr& entry = *found;
         entry->awaits_fusion && fusing_ < most_background_compiles && !exiting()) {
         run_detached([self = shared_from_this(), entry] { self->fuse_in_background(*entry); });
@@ -61,18 +61,18 @@ PlanPtr Plans::find(const plan::Forest& forest) {
 }
 
 PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
-    const plan::Forest& forest = capture.forest;
+    const plan::Outline& outline = capture.outline;
     const DeviceInfo& device = port_->info();
     const auto plan_for = [&](const plan::Schedule& schedule, Clock::time_point begin) -> PlanPtr {
         auto net = plan::make_net(schedule, device);
-        note(fmt::format("{} calls", forest.calls.size()), begin);
-        if (net.bytes > capacity && forest.calls.size() > 1) return nullptr;
+        note(fmt::format("{} calls", outline.calls.size()), begin);
+        if (net.bytes > capacity && outline.calls.size() > 1) return nullptr;
         auto made = finish(std::move(net), schedule);
         ++made_;
         return made;
     };
     auto begin = Clock::now();
-    const auto schedule = plan::expand(forest, device);
+    const auto schedule = plan::expand(outline, device);
     if (options_.fusion == Fusion::always) {
         try {
             return plan_for(plan::fuse(schedule, capture.scalars, device), begin);
@@ -94,7 +94,7 @@ void Plans::fuse_in_background(Entry& entry) {
     const auto begin = Clock::now();
     PlanPtr fused;
     try {
-        const auto plain = plan::expand(entry.forest, port_->info());
+        const auto plain = plan::expand(entry.outline, port_->info());
         const auto schedule = plan::fuse(plain, entry.first_scalars, port_->info());
         if (schedule.tasks.size() < plain.tasks.size()) {
             fused = finish(plan::make_net(schedule, port_->info()), schedule);

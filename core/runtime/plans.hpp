@@ -17,12 +17,12 @@ struct Plan {
 };
 using PlanPtr = std::shared_ptr<const Plan>;
 
-/// One device's plans, by the forest's shape. Thread-safe.
+/// One device's plans, by the outline's shape. Thread-safe.
 class Plans : public std::enable_shared_from_this<Plans> {
 public:
     Plans(std::shared_ptr<OpenCL> port, const Options& options);
 
-    /// Null if the forest needs more than `capacity` bytes and has several calls; nothing is compiled then.
+    /// Null if the outline needs more than `capacity` bytes and has several calls; nothing is compiled then.
     PlanPtr find_or_make(const Capture& capture, std::size_t capacity);
 
     [[nodiscard]] std::uint64_t made() const { return made_; }
@@ -31,7 +31,7 @@ public:
 
 private:
     struct Entry {
-        plan::Forest forest;
+        plan::Outline outline;
         std::vector<std::byte> first_scalars;
         PlanPtr plan;
         /// With automatic fusion, until that has been started.
@@ -39,7 +39,7 @@ private:
     };
     using EntryPtr = std::shared_ptr<Entry>;
 
-    PlanPtr find(const plan::Forest& forest);
+    PlanPtr find(const plan::Outline& outline);
     PlanPtr make(const Capture& capture, std::size_t capacity);
     PlanPtr finish(plan::Net net, const plan::Schedule& schedule);
     void fuse_in_background(Entry& entry);
@@ -53,7 +53,7 @@ private:
     std::atomic<std::uint64_t> warm_ups_ = 0;
 
     std::mutex mutex_;
-    /// Most recently used first. Unequal forests nearly always differ early, so a search is quicker than a
+    /// Most recently used first. Unequal outlines nearly always differ early, so a search is quicker than a
     /// hash.
     std::list<EntryPtr> entries_;
     std::size_t cached_calls_ = 0;

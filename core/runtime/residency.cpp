@@ -12,7 +12,7 @@ constexpr int most_waits = 1000;
 
 Residency::Residency(bool lendable) : id_(next_home++), lendable_(lendable) {}
 
-void Residency::forget_the_gone(graph::Lock& lock) {
+void Residency::forget_the_gone(graph::ForestLock& lock) {
     std::unordered_set<const graph::Value*> seen;
     std::erase_if(values_, [&](const auto& weak) {
         auto value = weak.lock();
@@ -24,7 +24,7 @@ void Residency::forget_the_gone(graph::Lock& lock) {
     sweep_at_ = 2 * values_.size() + 64;
 }
 
-void Residency::admit(graph::Lock& lock, const graph::ValuePtr& value, MemPtr mem) {
+void Residency::admit(graph::ForestLock& lock, const graph::ValuePtr& value, MemPtr mem) {
     if (values_.size() >= sweep_at_) forget_the_gone(lock);
     values_.push_back(value);
     // A lent copy is the value's only one on the host, too.
@@ -51,7 +51,7 @@ Residency::Evicted Residency::evict(std::size_t bytes, Eviction what,
     for (const auto& value : needed) spared.insert(value.get());
     std::vector<graph::ValuePtr> candidates;
     {
-        graph::Lock lock;
+        graph::ForestLock lock;
         forget_the_gone(lock);
         for (const auto& weak : values_)
             if (auto value = weak.lock()) candidates.push_back(std::move(value));
@@ -69,7 +69,7 @@ Residency::Evicted Residency::evict(std::size_t bytes, Eviction what,
         const MemPtr copy = has_host ? nullptr : graph::download(*mem);
         evicted.spills += has_host ? 0 : 1;
         {
-            const graph::Lock lock;
+            const graph::ForestLock lock;
             if (!value->host) value->host = copy;
             if (value->device == mem) value->device = nullptr;
         }

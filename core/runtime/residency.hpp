@@ -11,7 +11,7 @@ public:
 
     [[nodiscard]] bool holds(const graph::Value& value) const { return value.device && value.home == id_; }
     /// Records the device's copy of a value, in place of any other device's.
-    void admit(graph::Lock& lock, const graph::ValuePtr& value, MemPtr mem);
+    void admit(graph::ForestLock& lock, const graph::ValuePtr& value, MemPtr mem);
     void touch(graph::Value& value) { value.last_use = ++clock_; }
 
     enum class Eviction : std::uint8_t { spare_copies, anything };
@@ -24,7 +24,7 @@ public:
     Evicted evict(std::size_t bytes, Eviction what, std::span<const graph::ValuePtr> needed);
 
 private:
-    void forget_the_gone(graph::Lock& lock);
+    void forget_the_gone(graph::ForestLock& lock);
 
     const std::uint64_t id_;
     const bool lendable_;

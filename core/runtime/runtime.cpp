@@ -2,7 +2,7 @@
 #include "graph/calls.hpp"
 #include "graph/launch.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/task.hpp"
+#include "runtime/evaluator.hpp"
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
@@ -85,35 +85,35 @@ Blob Runtime::apply(std::function<Blob(const std::vector<Blob>&)> function,
     return graph::call_host(engine_, {.run = run}, inputs);
 }
 
-void Runtime::eval(const std::vector<Blob>& blobs) const { runtime::Task{blobs}.run(); }
+void Runtime::eval(const std::vector<Blob>& blobs) const { runtime::Evaluator{blobs}.run(); }
 
 Evaluation Runtime::start(std::vector<Blob> blobs) const {
     base::refuse_forked_child();
-    const auto task = std::make_shared<runtime::Task>(std::move(blobs));
+    const auto evaluator = std::make_shared<runtime::Evaluator>(std::move(blobs));
     const auto promise = std::make_shared<std::promise<void>>();
-    task->outcome = promise->get_future();
-    runtime::run_detached([task, promise] {
+    evaluator->outcome = promise->get_future();
+    runtime::run_detached([evaluator, promise] {
         try {
-            task->run();
+            evaluator->run();
             promise->set_value();
         } catch (...) {
             promise->set_exception(std::current_exception());
         }
     });
-    return Evaluation{task};
+    return Evaluation{evaluator};
 }
 
 bool Evaluation::ready() const {
     base::refuse_forked_child();
-    return task_->outcome.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
+    return evaluator_->outcome.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
 }
 
 void Evaluation::wait() const {
     base::refuse_forked_child();
-    task_->outcome.get();
+    evaluator_->outcome.get();
 }
 
-void Evaluation::cancel() const { task_->cancel(); }
-Evaluation::Progress Evaluation::progress() const { return task_->progress(); }
+void Evaluation::cancel() const { evaluator_->cancel(); }
+Evaluation::Progress Evaluation::progress() const { return evaluator_->progress(); }
 
 } // namespace lazycl

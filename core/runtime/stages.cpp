@@ -31,7 +31,7 @@ Stages::Stages(std::span<const Blob> roots) {
     {
         nodes_.reserve(usual_nodes);
         levels_.reserve(usual_nodes);
-        const graph::Lock lock;
+        const graph::ForestLock lock;
         for (const Blob& root : roots)
             if (const auto& output = graph::Handles::output(root); !output.value) visit(*output.node);
         for (Node* node : nodes_) ++node->pins;
@@ -40,7 +40,7 @@ Stages::Stages(std::span<const Blob> roots) {
 }
 
 Stages::~Stages() {
-    graph::Lock lock;
+    graph::ForestLock lock;
     for (Node* node : nodes_) lock.unpin(*node);
 }
 

@@ -89,7 +89,7 @@ struct DependOp {
         zero, // args: destination
     };
     Kind kind = Kind::kernel;
-    /// A hint: ops in different lanes are worth running at the same time.
+    /// The number of the op's queue, as a hint: ops on different queues are worth running at the same time.
     std::uint8_t lane = 0;
     KernelCodePtr code;
     ForkSize fork;

@@ -12,7 +12,7 @@ namespace graph {
 class Engine;
 }
 namespace runtime {
-class Task;
+class Evaluator;
 } // namespace runtime
 
 enum class Fusion : std::uint8_t {
@@ -63,8 +63,8 @@ public:
 
 private:
     friend class Runtime;
-    explicit Evaluation(std::shared_ptr<runtime::Task> task) : task_(std::move(task)) {}
-    std::shared_ptr<runtime::Task> task_;
+    explicit Evaluation(std::shared_ptr<runtime::Evaluator> evaluator) : evaluator_(std::move(evaluator)) {}
+    std::shared_ptr<runtime::Evaluator> evaluator_;
 };
 
 /// A thread-safe handle to an engine. Copies share it, and blobs may outlive them all.

@@ -41,9 +41,9 @@ inline KernelCodePtr code_of(std::string source, std::string entry, std::string 
 }
 
 inline DependOp kernel_op(KernelCodePtr code, std::size_t items, std::vector<DependArg> args,
-                          std::vector<std::uint32_t> after = {}, std::uint8_t lane = 0) {
-    return {DependOp::Kind::kernel, lane, std::move(code), {.global = {items, 1, 1}}, std::move(args),
-            std::move(after)};
+                          std::vector<std::uint32_t> after = {}, std::uint8_t queue = 0) {
+    return {DependOp::Kind::kernel,    queue,           std::move(code),
+            {.global = {items, 1, 1}}, std::move(args), std::move(after)};
 }
 
 inline DependOp zero_op(LockPar to, std::vector<std::uint32_t> after = {}) {

@@ -82,24 +82,24 @@ BOOST_AUTO_TEST_CASE(a_long_chain_counts_the_same_everywhere) {
     BOOST_TEST(after.compiles <= 1U); // all kernels come from one source
 }
 
-BOOST_AUTO_TEST_CASE(an_op_waits_for_several_lanes) {
-    constexpr std::uint32_t lanes = 11;
+BOOST_AUTO_TEST_CASE(an_op_waits_for_several_queues) {
+    constexpr std::uint32_t queues = 11;
     const std::uint32_t rounds = shared_port().info().strict ? 10 : 20000;
-    Net net{
-        {{words_param(0, lanes), mem_of(counting(lanes, rounds))}, {words_param(1, n), mem_of(counting(n))}}};
+    Net net{{{words_param(0, queues), mem_of(counting(queues, rounds))},
+             {words_param(1, n), mem_of(counting(n))}}};
     const auto total = words_param(2, n);
     auto expected = counting(n);
-    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+    for (std::uint32_t queue = 0; queue < queues; ++queue) {
         net.ops.push_back(
-            kernel_op(churn, n, {writes(words_param(3 + lane, n)), ValuePar{0, 4 * lane, 4}}, {}, lane));
-        for (std::uint32_t i = 0; i < n; ++i) expected[i] += churned(i, rounds + lane);
+            kernel_op(churn, n, {writes(words_param(3 + queue, n)), ValuePar{0, 4 * queue, 4}}, {}, queue));
+        for (std::uint32_t i = 0; i < n; ++i) expected[i] += churned(i, rounds + queue);
     }
-    // The empty op is all that orders the sums after lane 0.
+    // The empty op is all that orders the sums after queue 0.
     net.ops.push_back(kernel_op(churn, 0, {writes(words_param(3, n)), ValuePar{0, 0, 4}}, {0}, 5));
-    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-        const DependArg so_far = lane == 0 ? reads(words_param(1, n)) : reads(total);
-        net.ops.push_back(kernel_op(sum, n, {updates(total), so_far, reads(words_param(3 + lane, n))},
-                                    {lane == 0 ? lanes : lane, lanes + lane}, (lane + 3) % 4));
+    for (std::uint32_t queue = 0; queue < queues; ++queue) {
+        const DependArg so_far = queue == 0 ? reads(words_param(1, n)) : reads(total);
+        net.ops.push_back(kernel_op(sum, n, {updates(total), so_far, reads(words_param(3 + queue, n))},
+                                    {queue == 0 ? queues : queue, queues + queue}, (queue + 3) % 4));
     }
     net.outs = {total};
     BOOST_TEST(words_of(*net.start(shared_port()).outs[0]) == expected);

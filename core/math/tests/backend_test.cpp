@@ -14,22 +14,22 @@ using namespace lazycl::math::test;
 namespace {
 
 void check_agreement(int bits) {
-    std::vector<Batch> batches;
+    std::vector<CaseList> lists;
     for (const Function& f : functions()) {
         if (f.bits != bits) continue;
         std::vector<Operands> cases = edge_cases(f);
         for (const auto& more : {random_cases(f, 500, 3), constructed_cases(f), hard_cases(f, 16)})
             cases.insert(cases.end(), more.begin(), more.end());
-        batches.push_back({&f, std::move(cases)});
+        lists.push_back({&f, std::move(cases)});
     }
-    const std::vector<Result> results = run_on(Runtime{}, batches);
+    const std::vector<Result> results = run_on(Runtime{}, lists);
     auto result = results.begin();
-    for (const Batch& batch : batches) {
-        const HostFunction host = host_function(batch.function->symbol());
+    for (const CaseList& list : lists) {
+        const HostFunction host = host_function(list.function->symbol());
         int failures = 0;
-        for (const auto& arguments : batch.cases) {
+        for (const auto& arguments : list.cases) {
             if (*result++ != run_on_host(host, arguments) && ++failures <= 3)
-                BOOST_ERROR(batch.function->describe(arguments) << " differs from the host's");
+                BOOST_ERROR(list.function->describe(arguments) << " differs from the host's");
         }
     }
     BOOST_TEST((result == results.end()));

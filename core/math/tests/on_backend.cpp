@@ -25,12 +25,12 @@ std::string call_text(const Function& f) {
 
 } // namespace
 
-std::vector<Result> run_on(const Runtime& runtime, const std::vector<Batch>& batches) {
+std::vector<Result> run_on(const Runtime& runtime, const std::vector<CaseList>& lists) {
     std::string branches;
     std::vector<std::uint64_t> rows;
-    for (std::size_t i = 0; i < batches.size(); ++i) {
-        branches += fmt::format("case {}: {{ {} break; }}\n", i, call_text(*batches[i].function));
-        for (const Operands& a : batches[i].cases) rows.insert(rows.end(), {a[0], a[1], a[2], i});
+    for (std::size_t i = 0; i < lists.size(); ++i) {
+        branches += fmt::format("case {}: {{ {} break; }}\n", i, call_text(*lists[i].function));
+        for (const Operands& a : lists[i].cases) rows.insert(rows.end(), {a[0], a[1], a[2], i});
     }
     const std::string code = fmt::format(R"(opencl1.2:(global ulong* results, global const ulong* rows) {{
         size_t i = get_global_id(0);

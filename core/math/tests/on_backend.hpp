@@ -13,13 +13,13 @@ struct Result {
     bool operator==(const Result&) const = default;
 };
 
-struct Batch {
+struct CaseList {
     const Function* function;
     std::vector<Operands> cases;
 };
 
-/// One result for each case, batch after batch. One kernel serves all batches, since compiling takes longest.
-std::vector<Result> run_on(const Runtime& runtime, const std::vector<Batch>& batches);
+/// One result for each case, list after list. One kernel serves all lists, since compiling takes longest.
+std::vector<Result> run_on(const Runtime& runtime, const std::vector<CaseList>& lists);
 
 inline Result run_on_host(HostFunction function, const Operands& arguments) {
     Result result;

@@ -138,20 +138,20 @@ bool check_floats(std::string_view name, std::uint64_t stride, const Backends& b
     return right;
 }
 
-void check_batch(const Batch& batch, const Backends& backends, Tally& tally) {
-    const Function& f = *batch.function;
+void check_list(const CaseList& list, const Backends& backends, Tally& tally) {
+    const Function& f = *list.function;
     const HostFunction host = host_function(f.symbol());
     std::vector<Result> results;
     double worst = 0;
-    for (const Operands& arguments : batch.cases) {
+    for (const Operands& arguments : list.cases) {
         const Result& result = results.emplace_back(run_on_host(host, arguments));
         if (!keeps_promise(f, arguments, result.returned, result.stored, &worst))
             tally.fail(arguments, "the host");
     }
     for (const Runtime& backend : backends) {
-        const std::vector<Result> theirs = run_on(backend, {batch});
+        const std::vector<Result> theirs = run_on(backend, {list});
         for (std::size_t i = 0; i < results.size(); ++i)
-            if (theirs[i] != results[i]) tally.fail(batch.cases[i], backend.device().name);
+            if (theirs[i] != results[i]) tally.fail(list.cases[i], backend.device().name);
     }
     tally.add(results.size(), results.size(), worst);
 }
@@ -165,12 +165,12 @@ bool check_samples(bool core, std::size_t count, const Backends& backends) {
         Tally tally(f);
         right &= tally.report(seconds_for([&] {
             on_all_cores((count + run - 1) / run, [&](std::size_t i) {
-                Batch batch{&f, random_cases(f, run, 100 + i)};
+                CaseList list{&f, random_cases(f, run, 100 + i)};
                 if (i == 0) {
                     for (const auto& more : {edge_cases(f), constructed_cases(f), hard_cases(f)})
-                        batch.cases.insert(batch.cases.end(), more.begin(), more.end());
+                        list.cases.insert(list.cases.end(), more.begin(), more.end());
                 }
-                check_batch(batch, backends, tally);
+                check_list(list, backends, tally);
             });
         }));
     }

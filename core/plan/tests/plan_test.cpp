@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::size_t count(DependOp::Kind kind) const {
         return std::count_if(ops.begin(), ops.end(), [&](const DependOp& op) { return op.kind == kind; });
     }
-    [[nodiscard]] std::size_t lanes() const {
+    [[nodiscard]] std::size_t queues() const {
         std::set<int> used;
         for (const auto& op : ops) used.insert(op.lane);
         return used.size();
@@ -125,9 +125,9 @@ BOOST_FIXTURE_TEST_CASE(small_long_kernels_run_side_by_side_and_unfused, Plannin
     }
     fusing.eval(small);
     BOOST_TEST(port->ops.size() == 8U);
-    BOOST_TEST(port->lanes() == 8U);
+    BOOST_TEST(port->queues() == 8U);
     fusing.eval(large);
-    BOOST_TEST(port->lanes() == 1U);
+    BOOST_TEST(port->queues() == 1U);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_prime_size_is_launched_like_its_neighbour, Planning) {

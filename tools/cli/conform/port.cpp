@@ -114,7 +114,7 @@ void stir_on_host(Words& out, const Words& in, std::uint32_t rounds) {
     }
 }
 
-/// Four lanes stir a buffer each, the first for longest. Then each buffer takes in the one before it.
+/// Four queues stir a buffer each, the first for longest. Then each buffer takes in the one before it.
 void check_ordering(Trial& trial) {
     constexpr std::size_t count = 64;
     const Words rounds{8000, 1, 200, 2};
@@ -123,30 +123,30 @@ void check_ordering(Trial& trial) {
     const DependParam values{5, 4 * rounds.size()};
     const KernelCodePtr stir = port_kernel("stir");
     const auto buffer = [](std::uint32_t id) { return DependParam{id, 4 * count}; };
-    const auto stirring = [&](std::uint8_t lane, DependParam from, std::size_t value, Words after) {
-        return DependOp{.lane = lane,
+    const auto stirring = [&](std::uint8_t queue, DependParam from, std::size_t value, Words after) {
+        return DependOp{.lane = queue,
                         .code = stir,
                         .fork = {.global = {count, 1, 1}},
-                        .args = {all_of(buffer(lane), Lock::read_write), all_of(from, Lock::read),
+                        .args = {all_of(buffer(queue), Lock::read_write), all_of(from, Lock::read),
                                  ValuePar{values.id, 4 * value, 4}},
                         .after = std::move(after)};
     };
 
     std::vector<DependOp> ops;
     std::vector<Words> expected(4, Words(count));
-    for (std::uint8_t lane = 0; lane < 4; ++lane) {
+    for (std::uint8_t queue = 0; queue < 4; ++queue) {
         ops.push_back(
-            {.kind = DependOp::Kind::zero, .lane = lane, .args = {all_of(buffer(lane), Lock::write)}});
-        ops.push_back(stirring(lane, input, lane, {2U * lane}));
-        stir_on_host(expected[lane], seed, rounds[lane]);
+            {.kind = DependOp::Kind::zero, .lane = queue, .args = {all_of(buffer(queue), Lock::write)}});
+        ops.push_back(stirring(queue, input, queue, {2U * queue}));
+        stir_on_host(expected[queue], seed, rounds[queue]);
     }
-    for (std::uint8_t lane = 1; lane < 4; ++lane) {
-        ops.push_back(stirring(lane, buffer(lane - 1), 1, {2U * lane + 1, lane == 1 ? 1U : 6U + lane}));
-        stir_on_host(expected[lane], expected[lane - 1], rounds[1]);
+    for (std::uint8_t queue = 1; queue < 4; ++queue) {
+        ops.push_back(stirring(queue, buffer(queue - 1), 1, {2U * queue + 1, queue == 1 ? 1U : 6U + queue}));
+        stir_on_host(expected[queue], expected[queue - 1], rounds[1]);
     }
     const DependIn scalars{values, mem_of(rounds)};
     const auto outs = run_net(trial, {{input, mem_of(seed)}, scalars}, ops, {buffer(0), buffer(3)});
-    trial.expect_equal("ops that wait across lanes", expected[3], elements_of<std::uint32_t>(outs.at(1)));
+    trial.expect_equal("ops that wait across queues", expected[3], elements_of<std::uint32_t>(outs.at(1)));
 
     stir_on_host(expected[3], expected[0], rounds[2]);
     const auto again = run_net(trial, {{buffer(0), outs[0]}, {buffer(3), outs[1]}, scalars},
@@ -180,7 +180,7 @@ std::vector<Group> port_groups() {
     return {
         {.name = "port: call", .run = check_call},
         {.name = "port: transfers", .run = check_transfers},
-        {.name = "port: lanes and ordering", .run = check_ordering},
+        {.name = "port: queues and ordering", .run = check_ordering},
         {.name = "port: errors", .run = check_errors},
     };
 }

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace lazycl::device {
+namespace lazycl::base {
 
 inline constexpr std::size_t buffer_alignment = 128;
 
@@ -19,4 +19,4 @@ HostMemory allocate_host_memory(std::size_t size);
 /// Throws ArgumentError unless a Mem of `size` bytes has `count` bytes at `offset`.
 void check_read(std::size_t offset, std::size_t count, std::size_t size);
 
-} // namespace lazycl::device
+} // namespace lazycl::base

@@ -6,15 +6,15 @@
 namespace lazycl::device {
 
 /// Holds all that the queued commands use, and lets go of it when they have finished.
-class Batch final : public Unfinished {
+class Flight final : public Unfinished {
 public:
-    /// Ops' lanes wrap around at this, and uploads from pinned memory have one more lane to themselves.
-    static constexpr std::size_t op_lanes = 8;
-    static constexpr std::size_t upload_lane = op_lanes;
+    /// Ops' queues wrap around at this, and uploads from pinned memory have one more queue to themselves.
+    static constexpr std::size_t op_queues = 8;
+    static constexpr std::size_t upload_queue = op_queues;
 
     struct Milestone {
         lazycl_event* event;
-        std::size_t lane, ops;
+        std::size_t queue, ops;
     };
     struct Timed {
         lazycl_event* event;
@@ -25,13 +25,13 @@ public:
         std::vector<MemPtr> ins;
         std::vector<Lease> buffers;
         std::vector<KernelPtr> kernels;
-        std::array<Queue, op_lanes + 1> queues;
+        std::array<Queue, op_queues + 1> queues;
         std::vector<Handle<lazycl_event>> events;
         std::vector<Milestone> milestones;
         std::vector<Timed> timed;
     };
 
-    Batch(std::shared_ptr<Context> context, std::size_t ops) : context_{std::move(context)}, ops_{ops} {}
+    Flight(std::shared_ptr<Context> context, std::size_t ops) : context_{std::move(context)}, ops_{ops} {}
 
     [[nodiscard]] Context& context() const { return *context_; }
     [[nodiscard]] Work& work() { return *work_; }
@@ -59,21 +59,21 @@ private:
     std::atomic<bool> finished_ = false;
 };
 
-/// An out of a batch.
+/// An out of a flight.
 class DeviceMem final : public Mem {
 public:
-    DeviceMem(std::shared_ptr<Batch> writer, Lease lease, std::size_t size)
+    DeviceMem(std::shared_ptr<Flight> writer, Lease lease, std::size_t size)
         : writer_{std::move(writer)}, lease_{std::move(lease)}, size_{size} {}
 
     [[nodiscard]] std::size_t size() const override { return size_; }
     void read(std::size_t offset, std::span<std::byte> into) const override;
     [[nodiscard]] const std::byte* host() const override { return lease_->host; }
 
-    [[nodiscard]] Batch& writer() const { return *writer_; }
+    [[nodiscard]] Flight& writer() const { return *writer_; }
     [[nodiscard]] const Lease& lease() const { return lease_; }
 
 private:
-    std::shared_ptr<Batch> writer_;
+    std::shared_ptr<Flight> writer_;
     Lease lease_;
     std::size_t size_;
 };

@@ -1,4 +1,4 @@
-#include "runtime/task.hpp"
+#include "runtime/evaluator.hpp"
 
 #include "runtime/batch.hpp"
 #include "runtime/host_step.hpp"
@@ -17,55 +17,55 @@ constexpr std::size_t most_batch_calls = 16384;
 
 } // namespace
 
-Task::Task(std::vector<Blob> roots) : roots_(std::move(roots)) {
+Evaluator::Evaluator(std::vector<Blob> roots) : roots_(std::move(roots)) {
     for (const Blob& root : roots_) backend_for(*graph::Handles::output(root).node);
 }
 
-Backend& Task::backend_for(const graph::Node& node) {
+Backend& Evaluator::backend_for(const graph::Node& node) {
     for (const auto& [engine, backend] : backends_)
         if (engine == node.engine) return *backend;
     return *backends_.emplace_back(node.engine, engine_of(node.engine).backend()).second;
 }
 
-void Task::check_cancelled() const {
+void Evaluator::check_cancelled() const {
     if (cancelled_ || (outcome.valid() && exiting())) throw Cancelled{"the evaluation was cancelled"};
 }
 
-Evaluation::Progress Task::progress() const {
+Evaluation::Progress Evaluator::progress() const {
     const std::lock_guard lock{progress_mutex_};
     const std::size_t under_way =
         watched_ != nullptr ? watched_->finished_ops() * watched_calls_ / watched_ops_ : 0;
     return {progress_.done + under_way, progress_.total};
 }
 
-std::unique_ptr<Task, Task::Unwatch> Task::watch(const Completion& completion, std::size_t ops,
-                                                 std::size_t calls) {
+std::unique_ptr<Evaluator, Evaluator::Unwatch> Evaluator::watch(const Completion& completion, std::size_t ops,
+                                                                std::size_t calls) {
     const std::lock_guard lock{progress_mutex_};
     watched_ = &completion;
     watched_ops_ = std::max<std::size_t>(ops, 1);
     watched_calls_ = calls;
-    return std::unique_ptr<Task, Unwatch>{this};
+    return std::unique_ptr<Evaluator, Unwatch>{this};
 }
 
-void Task::Unwatch::operator()(Task* task) const {
-    const std::lock_guard lock{task->progress_mutex_};
-    task->watched_ = nullptr;
+void Evaluator::Unwatch::operator()(Evaluator* evaluator) const {
+    const std::lock_guard lock{evaluator->progress_mutex_};
+    evaluator->watched_ = nullptr;
 }
 
-void Task::push(std::vector<Blob> roots) {
+void Evaluator::push(std::vector<Blob> roots) {
     const Frame& frame = *frames_.emplace_back(std::make_unique<Frame>(std::move(roots)));
     const std::lock_guard lock{progress_mutex_};
     progress_.total += frame.stages.nodes().size();
 }
 
-void Task::advance(Frame& frame, std::size_t count) {
+void Evaluator::advance(Frame& frame, std::size_t count) {
     frame.next += count;
     frame.attempt = 0;
     const std::lock_guard lock{progress_mutex_};
     progress_.done += count;
 }
 
-void Task::run(bool reading) try {
+void Evaluator::run(bool reading) try {
     if (reading) to_read_ = &graph::Handles::output(roots_[0]);
     push(std::move(roots_));
     while (!frames_.empty()) {
@@ -85,7 +85,7 @@ void Task::run(bool reading) try {
     throw;
 }
 
-void Task::step(Frame& frame) {
+void Evaluator::step(Frame& frame) {
     if (frame.next == frame.stages.nodes().size()) return frames_.pop_back();
     check_cancelled();
     if (!frame.stages.on_host(frame.next)) return run_stage(frame);
@@ -97,7 +97,7 @@ void Task::step(Frame& frame) {
 
 /// All of the stage goes as one batch if there is room. Otherwise batches halve until one fits, and then grow
 /// again.
-void Task::run_stage(Frame& frame) {
+void Evaluator::run_stage(Frame& frame) {
     auto rest = frame.stages.stage_from(frame.next);
     Backend& backend = backend_for(*rest[0]);
     for (std::size_t size = rest.size(); !rest.empty();) {
@@ -113,7 +113,7 @@ void Task::run_stage(Frame& frame) {
 }
 
 /// After a failure, goes back to the nearest `try:` that has another argument.
-bool Task::fall_back() {
+bool Evaluator::fall_back() {
     for (frames_.pop_back(); !frames_.empty(); frames_.pop_back()) {
         Frame& frame = *frames_.back();
         if (has_attempt(*frame.stages.nodes()[frame.next], ++frame.attempt)) return true;

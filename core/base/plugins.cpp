@@ -1,4 +1,4 @@
-#include "device/plugins.hpp"
+#include "base/plugins.hpp"
 
 #include "base/process.hpp"
 
@@ -14,7 +14,7 @@
 #include <mutex>
 #include <set>
 
-namespace lazycl::device {
+namespace lazycl::base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -137,12 +137,12 @@ std::string Plugin::last_error() const {
 }
 
 const Plugin* find_plugin(const std::string& name) {
-    base::refuse_forked_child();
+    refuse_forked_child();
     if (!is_plugin_name(name)) return nullptr;
     for (const auto& folder : plugin_folders()) {
         const auto path = folder / fmt::format("{}{}{}", module_prefix, name, module_suffix);
         if (std::error_code unreadable; !fs::is_regular_file(path, unreadable)) continue;
-        base::note_first_use();
+        note_first_use();
         auto& loaded = loaded_plugins();
         const std::lock_guard lock{loaded.mutex};
         auto found = loaded.by_path.find(path);
@@ -179,4 +179,4 @@ void throw_status(lazycl_status status, const std::string& message) {
     }
 }
 
-} // namespace lazycl::device
+} // namespace lazycl::base

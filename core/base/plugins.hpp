@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace lazycl::device {
+namespace lazycl::base {
 
 /// A plugin's tables at this version's size, or why it can't be used. It lasts as long as the process.
 struct Plugin {
@@ -44,4 +44,4 @@ Sized at_our_size(const Sized* theirs) {
     return ours;
 }
 
-} // namespace lazycl::device
+} // namespace lazycl::base

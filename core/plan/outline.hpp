@@ -1,5 +1,5 @@
 // The shape of a batch of calls: all that a plan depends on. It has no contents and no scalars, so a frame
-// loop gives an equal forest each time.
+// loop gives an equal outline each time.
 #pragma once
 
 #include "graph/kernel_source.hpp"
@@ -27,7 +27,7 @@ struct Buffer {
     bool operator==(const Buffer&) const = default;
 };
 
-struct Forest {
+struct Outline {
     struct Operand {
         /// The buffer given, and the buffer made.
         std::uint32_t source = none;
@@ -60,7 +60,7 @@ struct Forest {
     [[nodiscard]] std::span<const Operand> operands_of(const Call& call) const {
         return std::span{operands}.subspan(call.first_operand, call.operand_count);
     }
-    bool operator==(const Forest&) const = default;
+    bool operator==(const Outline&) const = default;
 };
 
 } // namespace lazycl::plan

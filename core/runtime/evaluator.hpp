@@ -8,9 +8,9 @@
 namespace lazycl::runtime {
 
 /// One evaluation, on the backends that are current when it is made.
-class Task {
+class Evaluator {
 public:
-    explicit Task(std::vector<Blob> roots);
+    explicit Evaluator(std::vector<Blob> roots);
 
     /// With `reading`, there is one root, and it is about to be read.
     void run(bool reading = false);
@@ -19,16 +19,17 @@ public:
     void cancel() { cancelled_ = true; }
     [[nodiscard]] Evaluation::Progress progress() const;
 
-    /// Of a task that `Runtime::start` runs.
+    /// Of an evaluator that `Runtime::start` runs.
     std::shared_future<void> outcome;
 
     // For batches.
     void check_cancelled() const;
     struct Unwatch {
-        void operator()(Task* task) const;
+        void operator()(Evaluator* evaluator) const;
     };
     /// While the result lives, `progress` counts the completion's ops as their share of `calls`.
-    std::unique_ptr<Task, Unwatch> watch(const Completion& completion, std::size_t ops, std::size_t calls);
+    std::unique_ptr<Evaluator, Unwatch> watch(const Completion& completion, std::size_t ops,
+                                              std::size_t calls);
 
 private:
     /// A host call may need a blob that nobody knew of before it ran. That blob gets a frame, instead of a

@@ -5,10 +5,10 @@
 namespace lazycl::plan {
 namespace {
 
-constexpr std::size_t most_lanes = 8;
+constexpr std::size_t most_queues = 8;
 constexpr std::size_t items_that_fill_a_unit = 64;
-/// Each lane has temporaries of its own, so tasks that need larger ones than this stay in one lane.
-constexpr std::size_t most_lane_bytes = std::size_t{1} << 18;
+/// Each queue has temporaries of its own, so tasks that need larger ones than this stay in one queue.
+constexpr std::size_t most_queue_bytes = std::size_t{1} << 18;
 
 bool fills_device(const Task& task, const DeviceInfo& device) {
     return task.fork.items() > device.compute_units * items_that_fill_a_unit;
@@ -18,7 +18,7 @@ bool fills_device(const Task& task, const DeviceInfo& device) {
 /// reuses.
 bool ties_up_memory(const Task& task, const Schedule& schedule, const std::vector<std::uint32_t>& readers) {
     return std::any_of(task.uses.begin(), task.uses.end(), [&](const Use& use) {
-        if (use.buffer == none || use.bytes <= most_lane_bytes) return false;
+        if (use.buffer == none || use.bytes <= most_queue_bytes) return false;
         const Buffer& buffer = schedule.buffers[use.buffer];
         return use.kind == Use::Kind::write || (!buffer.external && !buffer.kept && readers[use.buffer] == 1);
     });
@@ -26,10 +26,10 @@ bool ties_up_memory(const Task& task, const Schedule& schedule, const std::vecto
 
 } // namespace
 
-std::vector<std::uint8_t> assign_lanes(const Schedule& schedule, const DeviceInfo& device) {
-    std::vector<std::uint8_t> lanes(schedule.tasks.size());
-    const std::size_t count = std::min(most_lanes, device.compute_units);
-    if (device.strict || count < 2) return lanes;
+std::vector<std::uint8_t> assign_queues(const Schedule& schedule, const DeviceInfo& device) {
+    std::vector<std::uint8_t> queues(schedule.tasks.size());
+    const std::size_t count = std::min(most_queues, device.compute_units);
+    if (device.strict || count < 2) return queues;
 
     std::vector<std::uint32_t> readers(schedule.buffers.size());
     for (const Task& task : schedule.tasks)
@@ -42,9 +42,9 @@ std::vector<std::uint8_t> assign_lanes(const Schedule& schedule, const DeviceInf
         std::uint32_t long_ancestor = 0;
     };
     std::vector<Origin> origins(schedule.buffers.size());
-    std::array<std::uint32_t, most_lanes> last_long{};
-    std::uint8_t next_lane = 0;
-    for (std::uint32_t t = 0; t < lanes.size(); ++t) {
+    std::array<std::uint32_t, most_queues> last_long{};
+    std::uint8_t next_queue = 0;
+    for (std::uint32_t t = 0; t < queues.size(); ++t) {
         const Task& task = schedule.tasks[t];
         Origin origin;
         for (const Use& use : task.uses) {
@@ -54,21 +54,22 @@ std::vector<std::uint8_t> assign_lanes(const Schedule& schedule, const DeviceInf
         }
         if (task.launches() && task.loops() && !fills_device(task, device) &&
             !ties_up_memory(task, schedule, readers)) {
-            // It continues its branch, unless a sibling has. A branch's short first steps are in `next_lane`
+            // It continues its branch, unless a sibling has. A branch's short first steps are in `next_queue`
             // too.
             const auto ancestor = origin.long_ancestor;
-            const bool continues = ancestor != 0 && last_long[lanes[ancestor - 1]] == ancestor;
-            lanes[t] = continues ? lanes[ancestor - 1] : std::exchange(next_lane, (next_lane + 1) % count);
-            origin.long_ancestor = last_long[lanes[t]] = t + 1;
+            const bool continues = ancestor != 0 && last_long[queues[ancestor - 1]] == ancestor;
+            queues[t] =
+                continues ? queues[ancestor - 1] : std::exchange(next_queue, (next_queue + 1) % count);
+            origin.long_ancestor = last_long[queues[t]] = t + 1;
         } else {
             const bool heavy = task.loops() || fills_device(task, device);
-            lanes[t] = origin.writer != 0 ? lanes[origin.writer - 1] : heavy ? 0 : next_lane;
+            queues[t] = origin.writer != 0 ? queues[origin.writer - 1] : heavy ? 0 : next_queue;
         }
         origin.writer = t + 1;
         for (const Use& use : task.uses)
             if (use.kind == Use::Kind::write) origins[use.buffer] = origin;
     }
-    return lanes;
+    return queues;
 }
 
 } // namespace lazycl::plan

@@ -1,4 +1,4 @@
-#include "device/batch.hpp"
+#include "device/flight.hpp"
 
 #include "base/process.hpp"
 
@@ -8,7 +8,7 @@
 
 namespace lazycl::device {
 
-void Batch::wait() {
+void Flight::wait() {
     if (!finished_) {
         const InDriver inside{InDriver::finishing};
         const std::lock_guard lock{waiting_};
@@ -17,7 +17,7 @@ void Batch::wait() {
     if (failure_) std::rethrow_exception(failure_);
 }
 
-void Batch::wait_quietly() noexcept {
+void Flight::wait_quietly() noexcept {
     if (base::in_forked_child()) return;
     try {
         wait();
@@ -25,8 +25,8 @@ void Batch::wait_quietly() noexcept {
     }
 }
 
-void Batch::finish(const std::function<void(const Queue&)>& then) {
-    // Last lane first: the pool then hands each lane the same queue next time.
+void Flight::finish(const std::function<void(const Queue&)>& then) {
+    // Last first: the pool then hands them out in the same order next time.
     for (auto queue = work_->queues.rbegin(); queue != work_->queues.rend(); ++queue) {
         try {
             if (queue->handle) context_->queues.finish(std::move(*queue), then);
@@ -45,7 +45,7 @@ void Batch::finish(const std::function<void(const Queue&)>& then) {
     if (!failure_) emit_trace(work->timed);
 }
 
-void Batch::emit_trace(std::vector<Timed>& timed) const {
+void Flight::emit_trace(std::vector<Timed>& timed) const {
     const auto& driver = context_->driver;
     std::optional<Clock::time_point> device_epoch;
     for (auto& [event, trace] : timed) {
@@ -59,20 +59,20 @@ void Batch::emit_trace(std::vector<Timed>& timed) const {
     }
 }
 
-std::size_t Batch::finished_ops() const {
+std::size_t Flight::finished_ops() const {
     base::refuse_forked_child();
     const std::lock_guard lock{progress_};
     if (!work_) return failure_ ? 0 : ops_;
-    std::array<std::size_t, op_lanes> finished{};
+    std::array<std::size_t, op_queues> finished{};
     for (auto each = work_->milestones.rbegin(); each != work_->milestones.rend(); ++each)
-        if (finished[each->lane] == 0 && context_->driver.table.has_finished(each->event) != 0)
-            finished[each->lane] = each->ops;
+        if (finished[each->queue] == 0 && context_->driver.table.has_finished(each->event) != 0)
+            finished[each->queue] = each->ops;
     return std::accumulate(finished.begin(), finished.end(), std::size_t{0});
 }
 
 /// Puts a small read behind the ops of a single queue, so that one wait serves both. It goes through pinned
 /// memory because NVIDIA's driver spins while a read into any other memory is waiting its turn.
-bool Batch::read_in_queue(std::span<std::byte> to, const Block& from, std::size_t offset) {
+bool Flight::read_in_queue(std::span<std::byte> to, const Block& from, std::size_t offset) {
     if (finished_ || to.size() > Transfers::small) return false;
     const std::lock_guard lock{waiting_};
     if (finished_) return false;
@@ -90,7 +90,7 @@ bool Batch::read_in_queue(std::span<std::byte> to, const Block& from, std::size_
     return true;
 }
 
-void Batch::read(std::span<std::byte> to, const Block& from, std::size_t offset) {
+void Flight::read(std::span<std::byte> to, const Block& from, std::size_t offset) {
     const InDriver inside{InDriver::finishing};
     auto& driver = context_->driver;
     driver.refuse_if_lost();
@@ -105,7 +105,7 @@ void Batch::read(std::span<std::byte> to, const Block& from, std::size_t offset)
 }
 
 void DeviceMem::read(std::size_t offset, std::span<std::byte> into) const {
-    check_read(offset, into.size(), size_);
+    base::check_read(offset, into.size(), size_);
     writer_->read(into, *lease_, offset);
 }
 

@@ -1,4 +1,4 @@
-#include "device/host_memory.hpp"
+#include "base/host_memory.hpp"
 
 #include <lazycl/error.hpp>
 #include <lazycl/opencl.hpp>
@@ -21,13 +21,13 @@ public:
     [[nodiscard]] std::size_t size() const override { return bytes_.size(); }
 
     void read(std::size_t offset, std::span<std::byte> into) const override {
-        device::check_read(offset, into.size(), size());
+        base::check_read(offset, into.size(), size());
         if (!into.empty()) std::memcpy(into.data(), host() + offset, into.size());
     }
 
     // Null would say that the bytes are on a device.
     [[nodiscard]] const std::byte* host() const override {
-        alignas(device::buffer_alignment) static constexpr std::byte nothing{};
+        alignas(base::buffer_alignment) static constexpr std::byte nothing{};
         return bytes_.empty() ? &nothing : bytes_.data();
     }
 
@@ -38,12 +38,12 @@ private:
 
 } // namespace
 
-void device::check_read(std::size_t offset, std::size_t count, std::size_t size) {
+void base::check_read(std::size_t offset, std::size_t count, std::size_t size) {
     if (offset > size || count > size - offset)
         throw ArgumentError{fmt::format("can't read {} bytes at offset {} of {}", count, offset, size)};
 }
 
-device::HostMemory device::allocate_host_memory(std::size_t size) {
+base::HostMemory base::allocate_host_memory(std::size_t size) {
     // Faulting in small pages takes longer than most kernels take to fill them.
     constexpr std::size_t huge_page = std::size_t{2} << 20;
     const bool huge = size >= 2 * huge_page;
@@ -59,7 +59,7 @@ MemPtr host_mem(std::span<const std::byte> bytes, std::shared_ptr<const void> ow
 }
 
 HostBuffer host_buffer(std::size_t size) {
-    std::shared_ptr<std::byte> memory = device::allocate_host_memory(size);
+    std::shared_ptr<std::byte> memory = base::allocate_host_memory(size);
     const std::span bytes{memory.get(), size};
     return {bytes, host_mem(bytes, std::move(memory))};
 }
