@@ -6,3 +6,6 @@ test(
   ),
   suite: 'host', env: test_env, depends: module_targets, timeout: 300,
 )
+backend_tests += {
+  'released': executable('released_test', 'released_test.cpp', dependencies: backend_test_dep, kwargs: test_options),
+}

@@ -1,0 +1,103 @@
+#include "real.h"
+
+// Applies one function to each row of operands.
+kernel void apply(global real4* results, global const real4* rows, int function) {
+    const real4 v = rows[get_global_id(0)];
+    const real x = v.x, y = v.y, z = v.z;
+    const int n = convert_int(y);
+    real4 r = 0;
+    real stored = 0;
+    int whole = 0;
+    switch (function) {
+    case 0: r.x = acos(x); break;
+    case 1: r.x = acosh(x); break;
+    case 2: r.x = acospi(x); break;
+    case 3: r.x = asin(x); break;
+    case 4: r.x = asinh(x); break;
+    case 5: r.x = asinpi(x); break;
+    case 6: r.x = atan(x); break;
+    case 7: r.x = atanh(x); break;
+    case 8: r.x = atanpi(x); break;
+    case 9: r.x = cbrt(x); break;
+    case 10: r.x = ceil(x); break;
+    case 11: r.x = cos(x); break;
+    case 12: r.x = cosh(x); break;
+    case 13: r.x = cospi(x); break;
+    case 14: r.x = degrees(x); break;
+    case 15: r.x = erf(x); break;
+    case 16: r.x = erfc(x); break;
+    case 17: r.x = exp(x); break;
+    case 18: r.x = exp10(x); break;
+    case 19: r.x = exp2(x); break;
+    case 20: r.x = expm1(x); break;
+    case 21: r.x = fabs(x); break;
+    case 22: r.x = floor(x); break;
+    case 23: r.x = lgamma(x); break;
+    case 24: r.x = log(x); break;
+    case 25: r.x = log10(x); break;
+    case 26: r.x = log1p(x); break;
+    case 27: r.x = log2(x); break;
+    case 28: r.x = logb(x); break;
+    case 29: r.x = radians(x); break;
+    case 30: r.x = rint(x); break;
+    case 31: r.x = round(x); break;
+    case 32: r.x = rsqrt(x); break;
+    case 33: r.x = sigmoid(x); break;
+    case 34: r.x = sigmoid_derivative(x); break;
+    case 35: r.x = sign(x); break;
+    case 36: r.x = sin(x); break;
+    case 37: r.x = sinh(x); break;
+    case 38: r.x = sinpi(x); break;
+    case 39: r.x = sqrt(x); break;
+    case 40: r.x = tan(x); break;
+    case 41: r.x = tanh(x); break;
+    case 42: r.x = tanh_derivative(x); break;
+    case 43: r.x = tanpi(x); break;
+    case 44: r.x = tgamma(x); break;
+    case 45: r.x = trunc(x); break;
+    case 46: r.x = atan2(x, y); break;
+    case 47: r.x = atan2pi(x, y); break;
+    case 48: r.x = copysign(x, y); break;
+    case 49: r.x = fdim(x, y); break;
+    case 50: r.x = fmax(x, y); break;
+    case 51: r.x = fmin(x, y); break;
+    case 52: r.x = fmod(x, y); break;
+    case 53: r.x = hypot(x, y); break;
+    case 54: r.x = max(x, y); break;
+    case 55: r.x = maxmag(x, y); break;
+    case 56: r.x = min(x, y); break;
+    case 57: r.x = minmag(x, y); break;
+    case 58: r.x = nextafter(x, y); break;
+    case 59: r.x = pow(x, y); break;
+    case 60: r.x = powr(x, y); break;
+    case 61: r.x = remainder(x, y); break;
+    case 62: r.x = step(x, y); break;
+    case 63: r.x = clamp(x, y, z); break;
+    case 64: r.x = fma(x, y, z); break;
+    case 65: r.x = mad(x, y, z); break;
+    case 66: r.x = mix(x, y, z); break;
+    case 67: r.x = smoothstep(x, y, z); break;
+    case 68: r.x = ldexp(x, n); break;
+    case 69: r.x = pown(x, n); break;
+    case 70: r.x = rootn(x, n); break;
+    case 71: r.x = fract(x, &stored); break;
+    case 72: r.x = modf(x, &stored); break;
+    case 73: r.x = sincos(x, &stored); break;
+    case 74: r.x = frexp(x, &whole); break;
+    case 75: r.x = lgamma_r(x, &whole); break;
+    case 76: r.x = remquo(x, y, &whole); break;
+    case 77: whole = ilogb(x); break;
+    case 78: r.x = nan(AS_WORD(x)); break;
+    case 79: r.x = dot(v, v.yzwx); break;
+    case 80: r.x = length(v); break;
+    case 81: r.x = distance(v.xy, v.zw); break;
+    case 82: r = normalize(v); break;
+    case 83: r = cross(v, v.yzwx); break;
+#if BITS == 64
+    case 84: r.x = exp_fdlibm(x); break;
+#endif
+    }
+    if (AS_WORD(stored) != 0) r.y = stored;
+    if (whole != 0) r.z = AS_REAL((word)whole);
+    results[get_global_id(0)] = r;
+}
