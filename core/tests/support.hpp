@@ -8,6 +8,9 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <pthread.h>
+
+#include <future>
 #include <numeric>
 
 namespace lazycl::test {
@@ -29,6 +32,26 @@ template <class T>
 void check_equal(const Blob& blob, const std::vector<T>& expected) {
     const auto got = blob.to_vector<T>();
     BOOST_CHECK_EQUAL_COLLECTIONS(got.begin(), got.end(), expected.begin(), expected.end());
+}
+
+/// Runs `work` on a thread with a small stack, and gives its result or throws its exception.
+template <class Work>
+auto on_small_stack(Work work, std::size_t bytes = std::size_t{256} << 10) {
+    using Job = std::packaged_task<std::invoke_result_t<Work>()>;
+    Job job{std::move(work)};
+    const auto run = [](void* argument) -> void* {
+        (*static_cast<Job*>(argument))();
+        return nullptr;
+    };
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, bytes);
+    pthread_t thread{};
+    const int status = pthread_create(&thread, &attributes, run, &job);
+    pthread_attr_destroy(&attributes);
+    BOOST_REQUIRE(status == 0);
+    pthread_join(thread, nullptr);
+    return job.get_future().get();
 }
 
 inline std::vector<int> counting(std::size_t count, int first = 0) {

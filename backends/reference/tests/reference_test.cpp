@@ -1,5 +1,6 @@
 // What only the reference backend does. Its results are tested with every other backend's, by `conform`.
 #include "base/files.hpp"
+#include "tests/support.hpp"
 
 #include <lazycl/devices.hpp>
 #include <lazycl/error.hpp>
@@ -10,7 +11,6 @@
 #include <cfenv>
 #include <cstring>
 #include <numeric>
-#include <pthread.h>
 #include <sstream>
 #include <unistd.h>
 
@@ -154,22 +154,14 @@ BOOST_AUTO_TEST_CASE(large_private_arrays_give_a_result_or_an_error) {
 }
 
 BOOST_AUTO_TEST_CASE(a_deep_kernel_runs_on_a_small_stack_in_any_rounding_mode) {
-    const auto work = [](void* result) -> void* {
+    const Ints result = lazycl::test::on_small_stack([] {
         std::string body = "float x = out[0] + 1; out[1] = as_int(x";
         for (int i = 0; i < 5000; ++i) body += " + 0x1p-30f";
         std::fesetround(FE_UPWARD);
-        Ints& ints = *static_cast<Ints*>(result) = run(*open_reference("2"), body + ");", fork_of(1), 2);
+        Ints ints = run(*open_reference("2"), body + ");", fork_of(1), 2);
         ints[0] = std::fegetround();
-        return nullptr;
-    };
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 256 << 10);
-    Ints result;
-    pthread_t thread;
-    BOOST_REQUIRE(pthread_create(&thread, &attributes, work, &result) == 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
+        return ints;
+    });
     BOOST_TEST(result == (Ints{FE_UPWARD, 0x3f800000}));
 }
 

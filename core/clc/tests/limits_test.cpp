@@ -1,10 +1,9 @@
 // Large programs compile and larger ones are refused, whatever the caller's stack.
 #include "clc/limits.hpp"
 #include "clc/tests/support.hpp"
+#include "tests/support.hpp"
 
 #include <fmt/core.h>
-
-#include <pthread.h>
 
 using namespace lazycl;
 using namespace lazycl::clc;
@@ -12,19 +11,7 @@ using namespace lazycl::clc;
 namespace {
 
 std::string error_on_small_stack(const std::string& text) {
-    std::pair<Source, std::string> job{{.text = text}, "not run"};
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 256 << 10);
-    const auto run = [](void* argument) -> void* {
-        auto& [source, error] = *static_cast<decltype(job)*>(argument);
-        error = error_of(source);
-        return nullptr;
-    };
-    pthread_t thread;
-    if (pthread_create(&thread, &attributes, run, &job) == 0) pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
-    return job.second;
+    return test::on_small_stack([&] { return error_of(Source{.text = text}); });
 }
 
 /// `count` lines of `pattern`, in which {0} is the line's number from 1 and {1} the one before.

@@ -1,10 +1,10 @@
 #include "support.hpp"
+#include "tests/support.hpp"
 
 #include <lazycl/language.hpp>
 
 #include <cfenv>
 #include <clocale>
-#include <pthread.h>
 
 namespace lazycl::job_tests {
 namespace {
@@ -21,20 +21,6 @@ std::string echo_of(const std::string& type, const std::string& argument) {
 
 // Just above halfway between 1 and the next float. As a double it is exactly halfway, and then rounds down.
 const std::string above_a_float_tie = "1.00000005960464477539062500000000001";
-
-void on_small_stack(std::function<void()> work) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 1 << 20);
-    pthread_t thread{};
-    const auto run = [](void* function) -> void* {
-        (*static_cast<std::function<void()>*>(function))();
-        return nullptr;
-    };
-    BOOST_REQUIRE(pthread_create(&thread, &attributes, run, &work) == 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
-}
 
 } // namespace
 
@@ -279,13 +265,15 @@ BOOST_AUTO_TEST_CASE(a_long_chain_written_backwards_needs_no_stack) {
         blobs += "\"c" + std::to_string(i) +
                  R"(": {"code_file": "add.cl", "global": [1], "args": {"k": 1, "a": "c)" +
                  std::to_string(i - 1) + "\"}},";
-    on_small_stack([&] {
-        const auto job =
-            load(blobs + R"("c0": {"type": "float", "values": [0]})", "\"c" + std::to_string(length) + '"');
-        save_job(folder / "saved.json", job);
-        BOOST_TEST(merkle_ids(load_job(lz, folder / "saved.json").blobs()) == merkle_ids(job.blobs()));
-        BOOST_TEST(holds<float>(job.outputs[0].blob, {length}));
-    });
+    test::on_small_stack(
+        [&] {
+            const auto job = load(blobs + R"("c0": {"type": "float", "values": [0]})",
+                                  "\"c" + std::to_string(length) + '"');
+            save_job(folder / "saved.json", job);
+            BOOST_TEST(merkle_ids(load_job(lz, folder / "saved.json").blobs()) == merkle_ids(job.blobs()));
+            BOOST_TEST(holds<float>(job.outputs[0].blob, {length}));
+        },
+        1 << 20);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,6 +1,5 @@
 #include "tests/support.hpp"
 
-#include <pthread.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,20 +11,6 @@ using namespace lazycl;
 using namespace lazycl::test;
 
 BOOST_AUTO_TEST_SUITE(lifetime)
-
-void on_a_small_stack(std::function<void()> work) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, std::size_t{256} << 10);
-    pthread_t thread{};
-    const auto call = [](void* function) -> void* {
-        (*static_cast<std::function<void()>*>(function))();
-        return nullptr;
-    };
-    BOOST_REQUIRE(pthread_create(&thread, &attributes, call, &work) == 0);
-    pthread_join(thread, nullptr);
-    pthread_attr_destroy(&attributes);
-}
 
 void on_threads(int count, const std::function<void(int)>& work) {
     std::vector<std::jthread> threads(count);
@@ -100,7 +85,7 @@ BOOST_AUTO_TEST_CASE(threads_make_equal_calls_under_a_tight_limit) {
 BOOST_AUTO_TEST_CASE(long_chains_need_no_stack) {
     const Runtime lz{{.fusion = Fusion::never}};
     int last = 0;
-    on_a_small_stack([&] {
+    on_small_stack([&] {
         auto x = lz.wrap(counting(1));
         for (int i = 0; i < 1'000'000; ++i) x = add(lz, x, 1);
         x = lz.wrap(counting(1));
@@ -114,7 +99,7 @@ BOOST_AUTO_TEST_CASE(long_chains_need_no_stack) {
 BOOST_AUTO_TEST_CASE(long_chains_of_host_calls_need_no_stack) {
     const Runtime lz;
     int last = 0;
-    on_a_small_stack([&] {
+    on_small_stack([&] {
         const auto chain = [&] {
             auto x = lz.wrap(std::vector{7});
             for (int i = 0; i < 10'000; ++i)
