@@ -17,6 +17,8 @@ struct Context final : Unfinished {
     Queues queues{driver};
     Transfers transfers{driver, pinned, queues};
     KernelCache kernels{driver};
+    /// LAZYCL_GARBAGE, which shows up a read of memory that nothing has set.
+    const bool fills_with_garbage;
 };
 
 /// The one implementation of the port point, over a plugin's table.

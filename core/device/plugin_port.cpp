@@ -11,6 +11,11 @@ std::size_t idle_limit_for(const DeviceInfo& info, const DeviceSettings& setting
     return std::max(info.memory_bytes / 8, std::size_t{256} << 20);
 }
 
+bool garbage_is_wanted() {
+    const char* const setting = std::getenv("LAZYCL_GARBAGE");
+    return setting != nullptr && std::string_view{setting} == "1";
+}
+
 /// Pinned pages can't be swapped out, so fewer of them are left idle.
 constexpr std::size_t most_idle_pinned_bytes = std::size_t{4} << 30;
 
@@ -70,7 +75,8 @@ Context::Context(const ListedDevice& listed, const DeviceSettings& settings)
                                                                           : Pool::Kind::device,
                                            settings.memory_limit, idle_limit_for(listed.info, settings)},
       pinned{driver, Pool::Kind::pinned, 0,
-             std::min(idle_limit_for(listed.info, {}), most_idle_pinned_bytes)} {}
+             std::min(idle_limit_for(listed.info, {}), most_idle_pinned_bytes)},
+      fills_with_garbage{garbage_is_wanted()} {}
 
 std::shared_ptr<OpenCL> open_port(const ListedDevice& listed, const DeviceSettings& settings) {
     const InDriver inside{InDriver::starting};

@@ -152,7 +152,7 @@ private:
 
     Lease lease_for(Slot& slot) {
         auto& pool = context_.pool;
-        if (!slot.in || slot.in->size() == 0) return pool.take(slot.bytes);
+        if (!slot.in || slot.in->size() == 0) return lease_with_any_contents(slot.bytes);
         const auto* mem = resident(slot);
         if (mem != nullptr && !(slot.written && mem->lease()->borrowed)) return mem->lease();
         if (mem == nullptr) ++driver_.uploads;
@@ -166,6 +166,18 @@ private:
         auto lease = in_place ? pool.borrow(slot.in, slot.bytes) : pool.take(slot.bytes);
         if (!in_place) std::memcpy(lease->host, slot.host, slot.bytes);
         driver_.trace_since(begin, "transfer", in_place ? "upload (in place)" : "upload", "host");
+        return lease;
+    }
+
+    Lease lease_with_any_contents(std::size_t bytes) {
+        auto lease = context_.pool.take(bytes);
+        if (!context_.fills_with_garbage) return lease;
+        // As a float or a double this is large, so no sum hides it.
+        constexpr std::byte garbage{0x5b};
+        if (lease->host != nullptr)
+            std::fill_n(lease->host, bytes, garbage);
+        else
+            context_.transfers.upload(lease->buffer.get(), std::vector(bytes, garbage));
         return lease;
     }
 

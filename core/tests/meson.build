@@ -4,6 +4,7 @@ test_options = {'override_options': ['optimization=0']}
 test_env = {
   'LAZYCL_CACHE_DIR': meson.project_build_root() / 'cache',
   'LAZYCL_CACHE_LIMIT': '0',
+  'LAZYCL_GARBAGE': '1',
   'LAZYCL_TESTDATA': meson.project_source_root() / 'testdata',
 }
 

@@ -228,7 +228,7 @@ private:
                 continue;
             }
             const std::size_t buffer = step.buffers[parameter->index];
-            if (step.kernel->parameters[parameter->index].written) start(buffer);
+            if (layout_.homes[buffer].first == index) start(buffer);
             variant.spaces[parameter->index] = location(buffer).space;
             arguments.push_back(view(location(buffer), *parameter->type->element));
         }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 namespace lazycl::clc {
 namespace {
@@ -186,6 +187,7 @@ Lowered fuse_wide(const Fusion& fusion, const DeviceInfo& device) {
         writer.add_buffer(fusion.buffers[i].role);
         if (fusion.buffers[i].role == Buffer::Role::input) writer.load(i);
     }
+    std::set<std::uint32_t> started;
     for (const Fusion::Step& step : fusion.steps) {
         std::vector<Code> arguments;
         for (const Variable* parameter : step.kernel->function->parameters) {
@@ -194,8 +196,7 @@ Lowered fuse_wide(const Fusion& fusion, const DeviceInfo& device) {
                 continue;
             }
             const std::uint32_t index = step.buffers[parameter->index];
-            const bool is_output = step.kernel->parameters[parameter->index].written;
-            if (is_output && fusion.buffers[index].start == Buffer::Start::copy)
+            if (started.insert(index).second && fusion.buffers[index].start == Buffer::Start::copy)
                 writer.copy(index, fusion.buffers[index].source, *parameter);
             arguments.push_back(writer.element(index, *parameter));
         }

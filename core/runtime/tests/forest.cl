@@ -27,6 +27,14 @@ STEP(accumulate) {
     p[I] += a[I];
     q[I] *= k;
 }
+STEP(reads_an_output) { p[I] = a[I] - q[I]; }
+STEP(does_nothing) {}
+STEP(rewrites) {
+    p[I] = k;
+    p[I] += q[I];
+    q[I] = a[I];
+}
+STEP(one_byte) { ((global uchar*)p)[4 * I + 3] = as_uint(q[N - 1 - I]) >> 24; }
 STEP(stencil) { p[I] = a[(I + N - 1) % N] + a[I] * k + b[(I + 1) % N]; }
 STEP(shifted) {
     if (I + 1 < N) p[I + 1] = a[I];

@@ -27,9 +27,11 @@ Blob special_values(const Runtime& lz, std::mt19937& random, std::size_t size) {
 
 /// The digests of a random forest's results, and of the intermediates that it holds.
 std::vector<std::string> run_forest(const Runtime& lz, unsigned seed) {
-    constexpr std::array kernels{"scale",        "divide",     "squash",  "move",    "bits",   "guarded",
-                                 "leaves_early", "accumulate", "stencil", "shifted", "window", "in_groups"};
-    constexpr std::size_t elementwise = 8;
+    constexpr std::array kernels{
+        "scale",        "divide",     "squash",          "move",         "bits",     "guarded",
+        "leaves_early", "accumulate", "reads_an_output", "does_nothing", "rewrites", "one_byte",
+        "stencil",      "shifted",    "window",          "in_groups"};
+    constexpr std::size_t elementwise = 11;
     constexpr std::array<std::size_t, 6> sizes{1, 37, 256, 700, 1031, 4099};
     std::mt19937 random{seed};
     const std::size_t size = sizes[seed % sizes.size()];
@@ -42,7 +44,8 @@ std::vector<std::string> run_forest(const Runtime& lz, unsigned seed) {
         return consume(any());
     };
     for (int call = 0; call < 10; ++call) {
-        const Launch launch{.global = size,
+        if (random() % 16 == 0) made.push_back(concat({any().slice(1, size - 1), any().slice(0, 1)}));
+        const Launch launch{.global = random() % 16 == 0 ? size / 2 : size,
                             .kernel = kernels[random() % (random() % 2 == 0 ? elementwise : kernels.size())]};
         const auto outputs = lz.call_all(forest_code, launch,
                                          {{"p", start()},
@@ -62,21 +65,70 @@ std::vector<std::string> run_forest(const Runtime& lz, unsigned seed) {
     return digests;
 }
 
+/// The suite's device as one of `kind` that needs lowered code. So `reference` interprets fused kernels.
+Runtime fusing_as(DeviceInfo::Kind kind) {
+    const auto port = std::make_shared<Relay>();
+    port->claimed.kind = kind;
+    port->claimed.strict = false;
+    return Runtime{port, {.fusion = Fusion::always, .trace = [](const TraceEvent& event) {
+                              if (event.name.starts_with("not fused")) BOOST_ERROR(event.name);
+                          }}};
+}
+
+unsigned setting(const char* name, unsigned otherwise) {
+    const char* const text = std::getenv(name);
+    return text != nullptr ? std::stoul(text) : otherwise;
+}
+
 BOOST_AUTO_TEST_CASE(random_forests_give_the_same_bytes_fused_unfused_and_on_reference) {
     const Runtime reference{{.backend = "reference"}};
     const Runtime unfused{{.fusion = Fusion::never}};
     const Runtime cramped{{.fusion = Fusion::never, .memory_limit = 110'000}};
-    const Runtime fused{{.fusion = Fusion::always, .trace = [](const TraceEvent& event) {
-                             if (event.name.starts_with("not fused")) BOOST_ERROR(event.name);
-                         }}};
-    const char* const asked = std::getenv("LAZYCL_TEST_FORESTS");
-    const unsigned forests = asked != nullptr ? std::stoi(asked) : 6;
-    for (unsigned seed = 1; seed <= forests; ++seed) {
+    const Runtime as_cpu = fusing_as(DeviceInfo::Kind::cpu);
+    const Runtime as_gpu = fusing_as(DeviceInfo::Kind::gpu);
+    const unsigned first = setting("LAZYCL_TEST_FIRST_FOREST", 1);
+    const unsigned forests = setting("LAZYCL_TEST_FORESTS", 200);
+    // A driver takes seconds over each forest's fused kernels, so unless more are asked for it gets a few.
+    const unsigned fused = setting("LAZYCL_TEST_FORESTS", unfused.device().strict ? forests : 4);
+    std::array<std::uint64_t, 3> launches{};
+    for (unsigned seed = first; seed < first + forests; ++seed) {
         const auto expected = run_forest(reference, seed);
-        for (const Runtime& lz : {unfused, cramped, fused})
-            BOOST_CHECK_MESSAGE(run_forest(lz, seed) == expected, "seed " << seed);
+        const auto check = [&](const Runtime& lz, const char* way) {
+            BOOST_TEST_CONTEXT("seed " << seed << ", " << way) BOOST_CHECK(run_forest(lz, seed) == expected);
+        };
+        check(unfused, "unfused");
+        check(cramped, "under a memory limit");
+        if (seed >= first + fused) continue;
+        check(as_cpu, "fused for a CPU");
+        check(as_gpu, "fused for a GPU");
+        launches = {unfused.stats().launches, as_cpu.stats().launches, as_gpu.stats().launches};
     }
-    if (!fused.device().strict) BOOST_TEST(fused.stats().launches < unfused.stats().launches);
+    if (fused > 1) BOOST_TEST(std::max(launches[1], launches[2]) < launches[0]);
+}
+
+BOOST_AUTO_TEST_CASE(a_fused_output_that_is_never_written_has_its_starting_contents) {
+    constexpr std::string_view code = R"(opencl1.2:(global int* o, global const int* x, global int* zeros) {
+        size_t i = get_global_id(0);
+        o[i] = x[AT] + zeros[i];
+    })";
+    const Runtime lz = fusing_as(Runtime{}.device().kind);
+    for (const char* index : {"-DAT=i", "-DAT=0"}) {
+        const auto x = add(lz, lz.wrap(std::vector(8, 1)), 2);
+        const auto outputs = lz.call_all(code, {.global = 8, .options = index}, {out(8), x, out(8)});
+        const auto same = lz.call("opencl1.2:(global int* state) {}", {.global = 8}, {outputs["o"]});
+        const auto before = lz.stats().launches;
+        check_equal(same, std::vector(8, 3));
+        check_equal(outputs["zeros"], std::vector(8, 0));
+        BOOST_TEST(lz.stats().launches == before + 1);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(the_tests_run_with_garbage_in_new_buffers) {
+    const DependParam untouched{0, 6};
+    const auto result = open_backend("")->call_dependnet({}, {}, {&untouched, 1});
+    std::string bytes(untouched.bytes, '\0');
+    result.outs[0]->read(0, std::as_writable_bytes(std::span{bytes}));
+    BOOST_TEST(bytes == std::string(untouched.bytes, 0x5b));
 }
 
 Blob chain_of_eight(const Runtime& lz, std::size_t size, int k) {
