@@ -105,7 +105,7 @@ void Blob::read_element(Type type, std::size_t index, std::span<std::byte> into)
     check_read_as(this->type(), type);
     if (const std::size_t count = size_bytes() / into.size(); index >= count)
         throw ArgumentError{fmt::format("index {} is outside a blob of {} elements", index, count)};
-    graph::read(*value_of(*this), index * into.size(), into);
+    value_of(*this)->read(index * into.size(), into);
 }
 
 bool Blob::bit(std::size_t index) const {
@@ -119,12 +119,12 @@ void Blob::read_all(Type type, std::span<std::byte> into) const {
     if (into.size() != size_bytes())
         throw ArgumentError{
             fmt::format("the blob has {} bytes, but is read into {}", size_bytes(), into.size())};
-    graph::read(*value_of(*this), 0, into);
+    value_of(*this)->read(0, into);
 }
 
 View<std::byte> Blob::host_bytes(Type type, std::size_t size, std::size_t alignment) const {
     const std::size_t bytes = count_of(type, size) * size;
-    MemPtr mem = graph::on_host(*value_of(*this));
+    MemPtr mem = value_of(*this)->on_host();
     // Borrowed bytes need only be aligned for the type that they came as.
     if (reinterpret_cast<std::uintptr_t>(mem->host()) % alignment != 0) mem = graph::download(*mem);
     return {{mem->host(), bytes}, mem};

@@ -173,7 +173,7 @@ Outputs call_kernel_all(const EnginePtr& engine, const KernelSourcePtr& source, 
 void copy_value(Node& node, std::size_t position, std::span<std::byte> into) {
     const Operand& operand = node.operands()[position];
     if (operand.source != nullptr) {
-        std::copy_n(operand.source->value->host->host(), into.size(), into.begin());
+        std::copy_n(operand.source->value->host_bytes(), into.size(), into.begin());
     } else if (into.size() <= word_bytes) {
         std::memcpy(into.data(), &operand.word, into.size());
     } else {

@@ -11,7 +11,7 @@ bool check_value(const KernelSource& source, const clc::Parameter& parameter, co
     if (blob->sized && blob->bytes != parameter.bytes)
         refuse_call(source.label, "parameter '{}' is '{}', of {} bytes, but the blob has {}.", parameter.name,
                     parameter.spelling, parameter.bytes, blob->bytes);
-    return blob->value && blob->value->host;
+    return blob->value && blob->value->host_bytes() != nullptr;
 }
 
 void check_type(const KernelSource& source, const clc::Parameter& parameter, const Operand& operand) {

@@ -111,6 +111,7 @@ Node& ForestLock::adopt(Draft draft) {
 
 void ForestLock::set_value(Output& output, ValuePtr value) {
     output.value = std::move(value);
+    output.value->add_owner();
     if (output.readers > 0) output.node->engine->pending_bytes += output.bytes;
 }
 
@@ -130,7 +131,10 @@ void ForestLock::finish(Node& node) {
 
 void ForestLock::drop(Output& output) {
     if (output.holders.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-    if (output.value) discard(std::move(output.value));
+    if (output.value) {
+        output.value->remove_owner();
+        discard(std::move(output.value));
+    }
     unpin(*output.node);
 }
 
@@ -166,7 +170,8 @@ Blob leaf(EnginePtr engine, Type type, MemPtr mem) {
     output.type = type;
     output.bytes = mem->size();
     output.sized = output.judged = true;
-    output.value = std::make_shared<Value>(Value{.host = std::move(mem)});
+    output.value = std::make_shared<Value>(std::move(mem));
+    output.value->add_owner();
     draft.release()->state = Node::State::done;
     return Handles::blob(output); // nobody else can see it yet, so this needs no lock
 }

@@ -1,36 +1,103 @@
+// Who owns an evaluated blob's memory.
 #pragma once
 
 #include <lazycl/opencl.hpp>
 
+#include <list>
+
 namespace lazycl::graph {
 
-/// An evaluated blob's bytes: on the host, on one device, or both. The graph's lock guards it.
-struct Value {
-    MemPtr host;
-    MemPtr device;
-    /// Which backend `device` belongs to, and when that last used it.
-    std::uint64_t home = 0;
-    std::uint64_t last_use = 0;
-    /// `device` was made from `host` and may be the very same bytes, so it is never written to.
-    bool uploaded = false;
-    /// Readers may keep `device` itself where the host can address it. Not under a memory limit, since it
-    /// could then never be spilled.
-    bool lendable = false;
-    bool lent = false;
-    /// Single elements read from the device so far.
-    std::uint8_t peeks = 0;
-};
-using ValuePtr = std::shared_ptr<Value>;
+class ForestLock;
+class Value;
 
 /// A value of this size or less comes to the host whole, and stays, when any of it is read.
 inline constexpr std::size_t small_value_bytes = std::size_t{1} << 20;
 
-// These take the graph's lock, and throw if the value was consumed by an evaluation that failed.
+/// The values that one device holds, least recently used first. They keep the lists, under the lock.
+struct Home {
+    /// Views may point into the device's memory where the host can address it. Not under a memory limit,
+    /// since that memory could then not be freed.
+    bool lends = false;
+    /// Those of which the host has a copy of its own, and the others.
+    std::list<Value*> spare{}, sole{};
+};
 
-/// The value where the host can address it, downloaded at most once.
-MemPtr on_host(Value& value);
-/// Copies part of it out, without keeping a second copy of a large value.
-void read(Value& value, std::size_t offset, std::span<std::byte> into);
+/// An evaluated blob's bytes: on the host, on one device, or both. They never change while anyone can see
+/// them. Device memory leaves this class to be written in one place alone, `take_for_update`.
+class Value : public std::enable_shared_from_this<Value> {
+public:
+    enum class State : std::uint8_t {
+        host,
+        device,
+        /// On a device, whose memory the host reads in place. Each view of it is a loan.
+        lent,
+        /// On both, in separate memory.
+        downloaded,
+        /// On both, and the device may be using the host's very bytes.
+        uploaded,
+        /// Its only copy was handed over to be updated.
+        gone,
+    };
+
+    explicit Value(MemPtr host);
+    /// A device's result, with `downloaded` if that has been done.
+    Value(std::shared_ptr<Home> home, MemPtr mem, MemPtr downloaded);
+    Value(const Value&) = delete;
+    Value& operator=(const Value&) = delete;
+
+    // These need the lock.
+
+    /// The owners are the Outputs that have this value. It is in its home's lists while there are any.
+    void add_owner();
+    void remove_owner();
+    [[nodiscard]] bool has_one_owner() const { return owners_ == 1; }
+
+    [[nodiscard]] bool is_on_a_device() const { return copy_ != nullptr; }
+    [[nodiscard]] bool is_on(const Home& home) const;
+    /// What `leave` would free: nothing while a view points into the device's copy.
+    [[nodiscard]] std::size_t freeable_bytes() const;
+    /// Null unless the host can address them now. Good while the lock is held.
+    [[nodiscard]] const std::byte* host_bytes() const;
+
+    /// The host's bytes, which must be there, as a Mem that no port takes for its own.
+    [[nodiscard]] MemPtr host_input() const;
+    /// An in that `home`'s port only reads: its own copy, or else `host_input`.
+    MemPtr input_for(const Home& home);
+    /// An in that `home`'s port writes to, for the one owner's last reader. If nobody else can see the
+    /// device's copy, the value gives that up. Otherwise this is `host_input`, which a port copies first.
+    MemPtr take_for_update(ForestLock& lock, const Home& home);
+    [[nodiscard]] bool is_gone() const { return state_ == State::gone; }
+    /// Records the copy that a port made of `host_input`, in place of any other device's.
+    void note_upload(ForestLock& lock, std::shared_ptr<Home> home, MemPtr mem);
+
+    // These take the lock.
+
+    /// The bytes where the host can address them, downloaded at most once. Throws if they are gone.
+    MemPtr on_host();
+    /// Copies part of it out, without keeping a second copy of a large value. Throws if it is gone.
+    void read(std::size_t offset, std::span<std::byte> into);
+    /// Frees its copy on `home`, once other threads have finished reading that. Says whether it had to be
+    /// downloaded first. No batch may be running there.
+    bool leave(const Home& home);
+
+private:
+    struct DeviceCopy;
+    class Reading;
+
+    [[nodiscard]] bool is_on_loan() const;
+    void enter(State state);
+    std::shared_ptr<DeviceCopy> drop_copy();
+
+    State state_;
+    /// Single elements read from the device so far.
+    std::uint8_t peeks_ = 0;
+    std::uint32_t owners_ = 0;
+    MemPtr host_;
+    std::shared_ptr<DeviceCopy> copy_;
+    std::list<Value*>* list_ = nullptr;
+    std::list<Value*>::iterator place_;
+};
+using ValuePtr = std::shared_ptr<Value>;
 
 MemPtr download(const Mem& mem);
 

@@ -22,24 +22,25 @@ std::string node_label(const Node& node) {
     return node.kind == Node::Kind::slice ? "'slice:'" : "'concat:'";
 }
 
-void list_values_to_fetch(Node& node, std::vector<graph::ValuePtr>& to_fetch) {
+void list_values_to_fetch(Node& node, std::vector<Blob>& to_fetch) {
     if (node.kind != Node::Kind::kernel) return;
     const auto& parameters = node.kernel().kernel->parameters;
     for (std::size_t i = 0; i < parameters.size(); ++i)
         if (const auto* source = node.operands()[i].source;
-            source != nullptr && parameters[i].kind == clc::Parameter::Kind::value && !source->value->host)
-            to_fetch.push_back(source->value);
+            source != nullptr && parameters[i].kind == clc::Parameter::Kind::value &&
+            source->value->host_bytes() == nullptr)
+            to_fetch.push_back(graph::Handles::blob(node.operands()[i]));
 }
 
 } // namespace
 
 Batch::Batch(Backend& backend, std::span<Node* const> nodes) : backend_(backend) {
-    for (std::vector<graph::ValuePtr> to_fetch; !try_claim(nodes, to_fetch); to_fetch.clear())
-        for (const auto& value : to_fetch) graph::on_host(*value);
+    for (std::vector<Blob> to_fetch; !try_claim(nodes, to_fetch); to_fetch.clear())
+        for (const Blob& blob : to_fetch) graph::Handles::output(blob).value->on_host();
 }
 
 /// Fails after waiting for a running node, and while by-value arguments are on a device alone.
-bool Batch::try_claim(std::span<Node* const> nodes, std::vector<graph::ValuePtr>& to_fetch) {
+bool Batch::try_claim(std::span<Node* const> nodes, std::vector<Blob>& to_fetch) {
     graph::ForestLock lock;
     std::vector<Node*> wanted;
     wanted.reserve(nodes.size());
@@ -82,9 +83,10 @@ void Batch::fetch_foreign_inputs() {
     {
         const graph::ForestLock lock;
         for (const auto& value : inputs_)
-            if (value && !value->host && !backend_.residency.holds(*value)) foreign.push_back(value.get());
+            if (value && value->host_bytes() == nullptr && !value->is_on(*backend_.home))
+                foreign.push_back(value.get());
     }
-    for (auto* value : foreign) graph::on_host(*value);
+    for (auto* value : foreign) value->on_host();
 }
 
 /// How many bytes the device must free before the net fits.
@@ -93,14 +95,14 @@ std::size_t Batch::shortfall(const plan::Net& net) const {
     if (total <= backend_.capacity) return 0;
     const graph::ForestLock lock;
     for (const auto& in : net.ins)
-        if (in.use != InUse::by_value && backend_.residency.holds(*inputs_[in.buffer]))
+        if (in.use != InUse::by_value && inputs_[in.buffer]->is_on(*backend_.home))
             total -= std::min(total, in.param.bytes);
     return total - std::min(total, backend_.capacity);
 }
 
-void Batch::make_room(const plan::Net& net, Residency::Eviction what) {
+void Batch::make_room(const plan::Net& net, Eviction what) {
     if (const std::size_t bytes = shortfall(net); bytes != 0)
-        backend_.spills += backend_.residency.evict(bytes, what, inputs_).spills;
+        backend_.spills += evict(*backend_.home, bytes, what, inputs_);
 }
 
 bool Batch::run(Evaluator& evaluator, const graph::Output* to_read) {
@@ -139,9 +141,9 @@ bool Batch::run(Evaluator& evaluator, const graph::Output* to_read) {
 /// The cheap remedies come first: dropping copies that the host has too, then smaller batches, then spilling.
 bool Batch::run_alone(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read) {
     const std::unique_lock alone{backend_.memory};
-    make_room(plan.net, Residency::Eviction::spare_copies);
+    make_room(plan.net, Eviction::spare_copies);
     if (claimed_.size() > 1 && shortfall(plan.net) != 0) return false;
-    make_room(plan.net, Residency::Eviction::anything);
+    make_room(plan.net, Eviction::anything);
     try {
         execute(plan, evaluator, to_read);
         return true;
@@ -150,8 +152,7 @@ bool Batch::run_alone(const Plan& plan, Evaluator& evaluator, const graph::Outpu
         if (claimed_.size() > 1) return false;
     }
     // The device has less room than the sums say.
-    backend_.spills +=
-        backend_.residency.evict(~std::size_t{0}, Residency::Eviction::anything, inputs_).spills;
+    backend_.spills += evict(*backend_.home, ~std::size_t{0}, Eviction::anything, inputs_);
     execute(plan, evaluator, to_read);
     return true;
 }
@@ -164,20 +165,13 @@ std::vector<DependIn> Batch::gather_ins(const Plan& plan) {
     if (plan.constants->size() != 0)
         ins.push_back({{plan::constants_id, plan.constants->size()}, plan.constants});
 
-    const graph::ForestLock lock;
+    graph::ForestLock lock;
     for (const auto& in : plan.net.ins) {
         graph::Value& value = *inputs_[in.buffer];
-        const bool here = in.use != InUse::by_value && backend_.residency.holds(value);
-        if (here) backend_.residency.touch(value);
-        if (!here || (in.use == InUse::overwrite && value.uploaded)) {
-            ins.push_back({in.param, value.host ? value.host : value.device}); // the latter is lent
-        } else if (in.use == InUse::overwrite) {
-            consumed_ = consumed_ || !value.host;
-            value.lent = false;
-            ins.push_back({in.param, std::move(value.device)});
-        } else {
-            ins.push_back({in.param, value.device});
-        }
+        ins.push_back({in.param, in.use == InUse::by_value ? value.host_input()
+                                 : in.use == InUse::read   ? value.input_for(*backend_.home)
+                                                           : value.take_for_update(lock, *backend_.home)});
+        consumed_ = consumed_ || value.is_gone();
     }
     return ins;
 }
@@ -211,27 +205,23 @@ void Batch::commit(const plan::Net& net, const std::vector<MemPtr>& outs, const 
     // Letting go of the inputs here, and not later, frees their memory before another batch looks for room.
     auto inputs = std::move(inputs_);
     graph::ForestLock lock;
-    const auto give = [&](graph::Output& output, const graph::ValuePtr& value) {
-        if (output.holders.load(std::memory_order_relaxed) > 0)
-            lock.set_value(output, value);
-        else
-            lock.discard(value);
+    const auto is_held = [](const graph::Output& output) {
+        return output.holders.load(std::memory_order_relaxed) > 0;
     };
     for (std::size_t i = 0; i < outs.size(); ++i) {
         const std::uint32_t buffer = net.out_buffers[i];
+        graph::Output& output = *capture_->outputs[buffer];
         if (const auto& input = inputs[buffer]) {
-            if (!backend_.residency.holds(*input)) backend_.residency.admit(lock, input, outs[i]);
-            continue;
+            if (!input->is_on(*backend_.home)) input->note_upload(lock, backend_.home, outs[i]);
+        } else if (is_held(output)) {
+            lock.set_value(output, std::make_shared<graph::Value>(backend_.home, outs[i],
+                                                                  &output == to_read ? read : nullptr));
         }
-        const auto value = std::make_shared<graph::Value>();
-        backend_.residency.admit(lock, value, outs[i]);
-        if (capture_->outputs[buffer] == to_read) value->host = read;
-        give(*capture_->outputs[buffer], value);
     }
     for (std::size_t i = 0; i < buffers.size(); ++i)
-        if (buffers[i].kept && !buffers[i].external && buffers[i].bytes == 0)
-            give(*capture_->outputs[i],
-                 std::make_shared<graph::Value>(graph::Value{.host = host_mem({}, nullptr)}));
+        if (buffers[i].kept && !buffers[i].external && buffers[i].bytes == 0 &&
+            is_held(*capture_->outputs[i]))
+            lock.set_value(*capture_->outputs[i], std::make_shared<graph::Value>(host_mem({}, nullptr)));
     for (Node* node : claimed_) lock.finish(*node);
     claimed_.clear();
 }

@@ -2,6 +2,7 @@
 
 #include "runtime/capture.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/eviction.hpp"
 
 namespace lazycl::runtime {
 
@@ -22,10 +23,10 @@ public:
     bool run(Evaluator& evaluator, const graph::Output* to_read);
 
 private:
-    bool try_claim(std::span<graph::Node* const> nodes, std::vector<graph::ValuePtr>& to_fetch);
+    bool try_claim(std::span<graph::Node* const> nodes, std::vector<Blob>& to_fetch);
     void fetch_foreign_inputs();
     [[nodiscard]] std::size_t shortfall(const plan::Net& net) const;
-    void make_room(const plan::Net& net, Residency::Eviction what);
+    void make_room(const plan::Net& net, Eviction what);
     bool run_alone(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read);
     std::vector<DependIn> gather_ins(const Plan& plan);
     void execute(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read);

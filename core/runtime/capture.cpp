@@ -86,7 +86,8 @@ private:
             auto& operand = outline_.operands.emplace_back();
             if (parameters[i].kind == clc::Parameter::Kind::value) {
                 const auto bytes = new_scalar(operand, parameters[i].bytes);
-                if (given.source == nullptr || (given.source->value && given.source->value->host))
+                if (given.source == nullptr ||
+                    (given.source->value && given.source->value->host_bytes() != nullptr))
                     graph::copy_value(node, i, bytes);
                 continue;
             }
@@ -138,10 +139,10 @@ private:
         if (!buffer.external || !output.value) return;
         const graph::Value& value = *output.value;
         buffer.may_be_immediate =
-            value.host && buffer.bytes <= plan::immediate_bytes && buffer.bytes % 4 == 0;
+            value.host_bytes() != nullptr && buffer.bytes <= plan::immediate_bytes && buffer.bytes % 4 == 0;
         // A port never writes to host bytes: it gives the kernel a copy.
-        const bool sole = !held && reads.in_out && output.value.use_count() == 1;
-        buffer.disposable = sole && (!value.device || (reads.consumed && value.device.use_count() == 1));
+        const bool sole = !held && reads.in_out && value.has_one_owner();
+        buffer.disposable = sole && (reads.consumed || !value.is_on_a_device());
     }
 
     Capture& capture_;

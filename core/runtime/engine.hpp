@@ -1,7 +1,6 @@
 #pragma once
 
 #include "runtime/plans.hpp"
-#include "runtime/residency.hpp"
 
 #include <shared_mutex>
 
@@ -16,7 +15,7 @@ struct Backend {
     const std::size_t capacity;
     const bool limited;
     const std::shared_ptr<Plans> plans;
-    Residency residency;
+    const std::shared_ptr<graph::Home> home;
     /// Batches share it. One that finds no room takes it alone, so that the room it makes stays its own.
     std::shared_mutex memory;
 

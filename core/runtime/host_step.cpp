@@ -14,7 +14,7 @@ Blob join_pieces(Node& node, const std::vector<Blob>& blobs) {
     auto room = joined.bytes;
     for (std::size_t i = 0; i < blobs.size(); ++i) {
         const graph::Piece piece = graph::piece_of(node, node.operands()[i]);
-        graph::read(*graph::Handles::output(blobs[i]).value, piece.offset, room.first(piece.bytes));
+        graph::Handles::output(blobs[i]).value->read(piece.offset, room.first(piece.bytes));
         room = room.subspan(piece.bytes);
     }
     return graph::leaf(node.engine, Type::bytes, std::move(joined.mem));

@@ -1,7 +1,7 @@
 core_parts += static_library(
   'runtime',
-  'batch.cpp', 'capture.cpp', 'dispatch.cpp', 'engine.cpp', 'evaluator.cpp', 'host_step.cpp', 'inspect.cpp',
-  'linker.cpp', 'op_functions.cpp', 'plans.cpp', 'plugin_languages.cpp', 'residency.cpp', 'runtime.cpp', 'stages.cpp',
-  'workers.cpp',
+  'batch.cpp', 'capture.cpp', 'dispatch.cpp', 'engine.cpp', 'evaluator.cpp', 'eviction.cpp', 'host_step.cpp',
+  'inspect.cpp', 'linker.cpp', 'op_functions.cpp', 'plans.cpp', 'plugin_languages.cpp', 'runtime.cpp',
+  'stages.cpp', 'workers.cpp',
   dependencies: base_dep, kwargs: hidden,
 )

@@ -79,8 +79,8 @@ std::uint32_t Stages::level_of(Node& node) const {
         const graph::Operand& operand = node.operands()[i];
         if (operand.source == nullptr) continue;
         const Node* input = pending_input(operand);
-        inputs_on_host =
-            inputs_on_host && (input != nullptr ? on_host(input->number) : !operand.source->value->device);
+        inputs_on_host = inputs_on_host && (input != nullptr ? on_host(input->number)
+                                                             : !operand.source->value->is_on_a_device());
         if (input == nullptr) continue;
         const bool by_value = node.kind == Node::Kind::kernel &&
                               node.kernel().kernel->parameters[i].kind == clc::Parameter::Kind::value;

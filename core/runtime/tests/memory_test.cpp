@@ -77,4 +77,96 @@ BOOST_AUTO_TEST_CASE(a_large_blob_is_read_in_parts_and_whole) {
     BOOST_TEST((x.to_vector<int>() == counting(size, 1)));
 }
 
+/// Large enough for a device that shares the host's memory to lend it to views.
+constexpr std::size_t lent_items = 1 << 19;
+
+Blob negated_in_place(const Runtime& lz, Blob x) {
+    return lz.call("opencl1.2:(global int* x) { x[get_global_id(0)] *= -1; }", {.global = 2},
+                   {consume(std::move(x))});
+}
+
+BOOST_AUTO_TEST_CASE(a_view_keeps_its_bytes_whatever_becomes_of_its_blob) {
+    const Runtime lz{{.fusion = Fusion::never}};
+    const std::string own = lz.device().backend;
+    const auto other = open_backend("reference");
+    const auto first_two = [&](const Blob& x) { lz.eval({x.slice(0, 2)}); };
+    const std::function<void(Blob&)> events[] = {
+        [](Blob&) {},
+        [&](Blob& x) { first_two(x); },
+        [&](Blob& x) {
+            lz.use(other);
+            first_two(x);
+            lz.use(own);
+        },
+        [&](Blob& x) { lz.eval({x = lz.apply([](const auto& inputs) { return inputs[0]; }, {x})}); },
+    };
+    for (const auto& before : events) {
+        for (const auto& after : events) {
+            auto x = add(lz, lz.wrap(std::vector(lent_items, 1)), 2);
+            const auto view = x.view<int>();
+            before(x);
+            after(x);
+            const auto updated = negated_in_place(lz, std::move(x));
+            BOOST_TEST(updated.at<int>(1) == -3);
+            BOOST_TEST(updated.at<int>(2) == 3);
+            BOOST_TEST(view[1] == 3);
+        }
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_value_is_updated_in_place_once_its_views_are_gone) {
+    const Runtime lz;
+    auto x = add(lz, lz.wrap(std::vector(lent_items, 1)), 2);
+    BOOST_TEST(x.view<int>()[1] == 3);
+    const auto uploads = lz.stats().uploads;
+    const auto updated = negated_in_place(lz, std::move(x));
+    BOOST_TEST(updated.at<int>(1) == -3);
+    BOOST_TEST(lz.stats().uploads == uploads);
+}
+
+BOOST_AUTO_TEST_CASE(two_blobs_of_one_value_are_not_updated_together) {
+    const Runtime lz;
+    const auto x = add(lz, lz.wrap(counting(2)), 1);
+    auto same = lz.apply([](const auto& inputs) { return inputs[0]; }, {x});
+    lz.eval({same});
+    const auto updated = negated_in_place(lz, std::move(same));
+    check_equal(updated, std::vector{-1, -2});
+    check_equal(x, std::vector{1, 2});
+}
+
+BOOST_AUTO_TEST_CASE(a_large_value_that_turns_out_to_be_a_scalar_argument_is_refused) {
+    const Runtime lz;
+    const auto large = lz.apply([&](const auto&) { return add(lz, lz.wrap(counting(lent_items)), 1); }, {});
+    const auto sum = add(lz, lz.wrap(counting(2)), large);
+    check_throws<ArgumentError>([&] { lz.eval({sum}); }, {"parameter 'k'"});
+}
+
+BOOST_AUTO_TEST_CASE(spare_copies_give_way_first_and_then_the_least_recently_used) {
+    const Runtime lz{{.fusion = Fusion::never, .memory_limit = 4 * blob_bytes}};
+    const auto made = [&](int seed) {
+        auto blob = lz.call("opencl1.2:(global int* o, int k) { o[get_global_id(0)] = k; }",
+                            {.global = items}, {{"k", seed}});
+        lz.eval({blob});
+        return blob;
+    };
+    const auto is_resident = [&](const Blob& blob) {
+        const auto uploads = lz.stats().uploads;
+        lz.eval(
+            {lz.call("opencl1.2:(global int* o, global const int* x) {}", {.global = 1}, {out(0), blob})});
+        return lz.stats().uploads == uploads;
+    };
+    std::vector held{made(0), made(1), made(2), made(3)};
+    BOOST_TEST(held[2].at<int>(0) == 2);
+    held.push_back(made(4));
+    BOOST_TEST(lz.stats().spills == 0U);
+    held[4] = {};
+    BOOST_TEST(is_resident(held[0]));
+    held.insert(held.end(), {made(5), made(6)});
+    BOOST_TEST(lz.stats().spills == 1U);
+    held.resize(4);
+    BOOST_TEST(is_resident(held[0]));
+    BOOST_TEST(is_resident(held[3]));
+    BOOST_TEST(!is_resident(held[1]));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
