@@ -322,7 +322,7 @@ private:
         const bool takes_pointers =
             std::any_of(expr.operands.begin(), expr.operands.end(),
                         [](const Expr* operand) { return operand->type->holds_pointer; });
-        if (!takes_pointers && !is_integer(expr.type->scalar)) return {};
+        if (!takes_pointers && !aliases_.mixes_with_numbers() && !is_integer(expr.type->scalar)) return {};
         if (nodes_ < most_traced_nodes) return run(*expr.function, std::move(arguments));
         for (ParameterUse& use : uses_) {
             if (use.direct) continue;
@@ -375,7 +375,13 @@ private:
             return;
         }
         Access access{*where.value, bytes, {}, where.fits, is_store && !inexact};
-        if (!is_store) use.reads_contents |= inexact || !follows_store(where.buffer, access);
+        if (!is_store) {
+            // Equal polynomials are one address only where nothing wraps.
+            add_fits(use.reloads_if, access.fits);
+            use.reads_contents |=
+                inexact || !follows_store(where.buffer, access) || use.reloads_if.size() > most_guards;
+            if (use.reads_contents) use.reloads_if.clear();
+        }
         if (access.is_store && !path_.jumped_into && path_.stores.size() < most_certain)
             path_.stores.emplace_back(where.buffer, access);
         if (!path_.certain || use.certain.size() == most_certain) return;

@@ -1,5 +1,6 @@
 #include "clc/analysis/aliases.hpp"
 
+#include "clc/analysis/addresses.hpp"
 #include "clc/analysis/walk.hpp"
 
 namespace lazycl::clc {
@@ -15,11 +16,27 @@ Targets cast_targets(const Targets& targets, const CType& pointer) {
     return result;
 }
 
+/// As from `global const int**` to `global int**`.
+bool drops_inner_const(const Expr& cast) {
+    const CType& from = *cast.operands[0]->type->element;
+    const CType& to = *cast.type->element;
+    return from.is_pointer() && to.is_pointer() && from.pointee.is_const && !to.pointee.is_const;
+}
+
 } // namespace
 
 Aliases::Aliases(const Function& kernel, std::span<const Function* const> functions) {
     for (const Variable* parameter : kernel.parameters)
         if (parameter->type->is_pointer()) contents_[holder(*parameter)].insert({parameter, true});
+    for (const Function* function : functions)
+        for_each_expr(*function->body, [&](const Expr& expr) {
+            const bool mixes = mixes_addresses_and_numbers(expr);
+            mixes_with_numbers_ |= mixes;
+            puns_ |= mixes && (expr.kind == ExprKind::pointer_cast || expr.kind == ExprKind::member);
+            if (mixes && expr.kind == ExprKind::member) overlaid_.insert(holder(expr));
+            overlays_pointers_ |=
+                !overlaid_.empty() || (expr.kind == ExprKind::pointer_cast && drops_inner_const(expr));
+        });
     while (std::exchange(changed_, false))
         for (auto function = functions.rbegin(); function != functions.rend(); ++function)
             propagate(**function);
@@ -39,10 +56,20 @@ Targets Aliases::held(Holder holder) const {
     return found == contents_.end() ? Targets{} : found->second;
 }
 
+// A number may have been made by a cast, or read from a pointer's bytes.
+Targets Aliases::made_from_numbers() const {
+    Targets targets = exposed();
+    targets.merge(held(&memory_));
+    for (const Holder overlaid : overlaid_) targets.merge(held(overlaid));
+    return targets;
+}
+
 // A holder mixes the pointers of all its members. The type of the one that is loaded tells most of them
 // apart.
 Targets Aliases::loaded(const Expr& lvalue) const {
     Targets targets = held(holder(lvalue));
+    const bool punned = holder(lvalue) == &memory_ || overlaid_.contains(holder(lvalue));
+    if (puns_ && punned) targets.merge(made_from_numbers());
     if (!lvalue.type->is_pointer()) return targets;
     const Qualifiers wanted = lvalue.type->pointee;
     std::erase_if(targets, [&](const Target& target) {
@@ -68,7 +95,8 @@ Targets Aliases::of(const Expr& value) const {
     case ExprKind::address:
     case ExprKind::decay: return containing(*value.operands[0]);
     case ExprKind::pointer_cast: return cast_targets(of(*value.operands[0]), *value.type);
-    case ExprKind::integer_to_pointer: return cast_targets(exposed(), *value.type);
+    case ExprKind::integer_to_pointer:
+        return cast_targets(puns_ ? made_from_numbers() : exposed(), *value.type);
     case ExprKind::pointer_add: return of(*value.operands[0]);
     case ExprKind::comma:
     case ExprKind::assign: return of(*value.operands[1]);
@@ -98,9 +126,6 @@ void Aliases::propagate(const Function& function) {
         if (expr.kind == ExprKind::call)
             for (std::size_t i = 0; i < expr.operands.size(); ++i)
                 flow(holder(*expr.function->parameters[i]), *expr.operands[i]);
-        if (expr.kind == ExprKind::member && expr.operands[0]->type->is_union &&
-            expr.operands[0]->type->holds_pointer)
-            changed_ |= !std::exchange(overlays_pointers_, true);
     });
 }
 

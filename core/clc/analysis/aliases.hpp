@@ -32,8 +32,8 @@ public:
     [[nodiscard]] Targets containing(const Expr& lvalue) const;
     /// Those whose address becomes a number.
     [[nodiscard]] Targets exposed() const { return held(&numbers_); }
-    /// A union lets the bytes of a pointer be read as something else.
-    [[nodiscard]] bool overlays_pointers() const { return overlays_pointers_; }
+    /// Some node passes `mixes_addresses_and_numbers`. A pointer may then come from any number.
+    [[nodiscard]] bool mixes_with_numbers() const { return mixes_with_numbers_; }
 
 private:
     /// Where pointers are kept: a variable, a function's result, or one of the two members below.
@@ -43,6 +43,7 @@ private:
     [[nodiscard]] Holder holder(const Expr& lvalue) const;
     [[nodiscard]] Targets held(Holder holder) const;
     [[nodiscard]] Targets loaded(const Expr& lvalue) const;
+    [[nodiscard]] Targets made_from_numbers() const;
     void flow(Holder into, const Expr& value);
     void propagate(const Function& function);
 
@@ -50,7 +51,13 @@ private:
     /// Stands for every object whose address is taken.
     char memory_ = 0;
     char numbers_ = 0;
+    /// The holders in which a union lays something over a pointer.
+    std::set<Holder> overlaid_;
     bool changed_ = true;
+    bool mixes_with_numbers_ = false;
+    /// The bytes of a pointer may be loaded as a number, or the reverse.
+    bool puns_ = false;
+    /// A pointer to const may be loaded as one that can be written through.
     bool overlays_pointers_ = false;
 };
 

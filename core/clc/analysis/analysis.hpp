@@ -35,6 +35,8 @@ struct ParameterUse {
     bool stored = false;
     /// A load may see what the buffer held at the start.
     bool reads_contents = false;
+    /// Otherwise each load is of bytes that its work-item has stored, provided that these hold everywhere.
+    std::vector<Fit> reloads_if;
     /// Bit n - 1: every access is within the element at the work-item's id over n dimensions. Bits 3 and 4
     /// are for 2 and 3 dimensions with the last one running fastest.
     unsigned own_ids = 31;

@@ -1,4 +1,5 @@
 #include "clc/analysis/accesses.hpp"
+#include "clc/analysis/addresses.hpp"
 #include "clc/analysis/walk.hpp"
 #include "clc/kernel.hpp"
 #include "clc/large_stack.hpp"
@@ -35,7 +36,7 @@ public:
 
     Analysis run() {
         kernel_.observes_group = kernel_.loops = false;
-        kernel_.order_dependent = aliases_.overlays_pointers();
+        kernel_.order_dependent = aliases_.mixes_with_numbers();
         kernel_.private_bytes = kernel_.local_bytes = 0;
         for (Parameter& parameter : kernel_.parameters) {
             parameter.written = false;
@@ -77,13 +78,7 @@ private:
         if (is_store(expr) && whole_object(*expr.operands[0]).kind == ExprKind::deref)
             write(expr, aliases_.containing(*expr.operands[0]));
         if (expr.kind == ExprKind::builtin) builtin(expr);
-        if (expr.kind == ExprKind::pointer_to_integer) kernel_.order_dependent = true;
-        // Through such a cast, the bytes of a pointer can be read as a number.
-        if (expr.kind == ExprKind::pointer_cast)
-            kernel_.order_dependent |=
-                expr.operands[0]->type->element->holds_pointer && !expr.type->element->holds_pointer;
-        if (expr.kind == ExprKind::assign && expr.operands[0]->qualifiers.space == AddressSpace::global)
-            kernel_.order_dependent |= expr.type->holds_pointer;
+        kernel_.order_dependent |= relates_two_objects(expr, aliases_);
         analysis_.communicates |=
             expr.qualifiers.is_volatile && expr.qualifiers.space == AddressSpace::global;
     }

@@ -25,7 +25,11 @@ public:
     /// False if the access never happens, or if its arithmetic wraps.
     bool enter(const Access& access) {
         for (const Polynomial& guard : access.guards) narrow(guard);
-        for (const Fit& fit : access.fits) {
+        return hold(access.fits);
+    }
+
+    bool hold(const std::vector<Fit>& fits) {
+        for (const Fit& fit : fits) {
             const Interval values = range(fit.value);
             const unsigned bits = 8 * size_of(fit.type) - (is_signed(fit.type) ? 1 : 0);
             const std::int64_t top = bits >= 63 ? int64_top : (std::int64_t{1} << bits) - 1;
@@ -147,6 +151,8 @@ Extent extent(const Kernel& kernel, std::size_t parameter, const ForkSize& fork,
     Extent result;
     if (!kernel.analysis || fork.items() == 0) return result;
     const ParameterUse& use = kernel.analysis->parameters[parameter];
+    const bool reads_contents =
+        use.reads_contents || !AccessBox(*kernel.analysis, fork, values).hold(use.reloads_if);
     for (const Access& access : use.certain) {
         AccessBox box(*kernel.analysis, fork, values);
         if (!box.enter(access)) continue;
@@ -155,7 +161,7 @@ Extent extent(const Kernel& kernel, std::size_t parameter, const ForkSize& fork,
         if (box.failed()) continue;
         result.low = std::min(result.low, starts.low);
         result.high = std::max(result.high, end);
-        if (access.is_store && !use.reads_contents && starts.low == 0)
+        if (access.is_store && !reads_contents && starts.low == 0)
             result.overwritten = std::max<std::uint64_t>(result.overwritten, box.contiguous_bytes(access));
     }
     return result;

@@ -61,6 +61,9 @@ const ExtentCase extent_cases[] = {
     {"out += 2 * i; out[0] = 1; out++; *out = 2;", 0, 0, 20, 1},
     {"vstore3((int3)(1), i, out);", 0, 0, 30, 30},
     {"((global int4*)out)[i].y = 1;", 0, 0, 38, 0},
+    {"int a = (uchar)n; out[a + n] = 1; int y = out[2 * a]; for (int k = 0; k < 999; k++) out[k] = y;", 300, 0, 999, 0},
+    {"float x = peek((ulong)out); out[i] = x;", 0, 0, 10, 0},
+    {"ulong a; *(global int**)&a = out; int x = *(global int*)a; out[i] = x;", 0, 0, 10, 0},
     {"put(out, at(i, n));", 2, 0, 12, 0},
 };
 // clang-format on
@@ -69,7 +72,8 @@ const ExtentCase extent_cases[] = {
 
 BOOST_AUTO_TEST_CASE(extent_is_what_certainly_happens) {
     const std::string helpers =
-        "int at(int a, int b) { return a + b; } void put(global int* p, int i) { p[i] = 1; }";
+        "int at(int a, int b) { return a + b; } void put(global int* p, int i) { p[i] = 1; }"
+        "float peek(ulong address) { return *(global int*)address; }";
     for (const ExtentCase& c : extent_cases) {
         BOOST_TEST_CONTEXT(c.body << " with n = " << c.n) {
             const std::uint64_t values[] = {0, 0, static_cast<std::uint32_t>(c.n), 4};
@@ -100,10 +104,14 @@ BOOST_AUTO_TEST_CASE(writes_are_found_through_helpers_and_structs) {
     BOOST_TEST(!analysed("pair p = {out, in}; n = *next(&p);", helpers).parameters[0].written);
     BOOST_TEST(analysed("atomic_inc(out);").parameters[0].written);
     BOOST_TEST(analysed("frexp(1.0f, out);").parameters[0].written);
+    for (const char* body : {"ulong a; *(global int**)&a = out; *(global int*)a = 1;",
+                             "ulong a = (ulong)out; **(global int**)&a = 1;",
+                             "union { global int* p; ulong n; } u = {out}, v; v.n = u.n; *v.p = 1;"})
+        BOOST_TEST(analysed(body).parameters[0].written, body);
     BOOST_TEST(!analysed("out[i] = *(global int*)in;").parameters[1].written);
     for (const char* body : {"*(global int*)in = 1;", "pair p = {(global int*)in, in}; *next(&p) = 1;",
                              "vstore2((int2)(1), 0, (global int*)in);", "*(global int*)(ulong)in = 1;",
-                             "const int c = 1; *(int*)&c = 2;",
+                             "const int c = 1; *(int*)&c = 2;", "**(global int**)&in = 1;",
                              "union { global const int* a; global int* b; } u = {in}; *u.b = 1;"})
         BOOST_CHECK_THROW(analysed(body, helpers), CompileError);
 }
@@ -122,6 +130,55 @@ BOOST_AUTO_TEST_CASE(own_ids_are_recognised) {
     };
     for (const auto& [body, dimensions] : cases)
         BOOST_TEST(analysed(body).parameters[0].own_id_dimensions == dimensions, body);
+}
+
+BOOST_AUTO_TEST_CASE(every_way_to_see_an_address_makes_a_kernel_order_dependent) {
+    const std::string helpers = R"(
+        typedef struct { global int* p; ulong n; } pointer_first;
+        typedef struct { ulong n; global int* p; } number_first;
+        typedef union { global int* p; ulong n; } either;
+        constant int one = 1;
+        constant int* constant table[] = {&one};
+        constant int* constant* constant tables[] = {table};
+        constant ulong* constant bits = (constant ulong*)table;
+        constant ulong* constant* constant further = &bits;
+        void keep(void* at, global int* p) { *(global int**)at = p; }
+        int total(global const int* p, global const int* end) { int s = 0; while (p != end) s += *p++; return s; }
+    )";
+    for (const char* body : {
+             "ulong a; *(global int**)&a = out; *out = a;",
+             "*out = *(ulong*)&in;",
+             "ulong a; keep(&a, out); *out = a;",
+             "local ulong a; *(global int* local*)&a = out; *out = a;",
+             "*(global int* global*)out = out;",
+             "either u = {out}; *out = u.n;",
+             "struct { union { ulong n; global int* p; }; } s = {.p = out}; *out = s.n;",
+             "pointer_first s = {out}; *(global pointer_first*)out = s;",
+             "pointer_first s = {out}; ulong2 v; *(pointer_first*)&v = s; *out = v.x;",
+             "pointer_first s = {out}; number_first t = *(number_first*)&s; *out = t.n;",
+             "global int** p = &out; *out = **(ulong**)&p;",
+             "*out = as_int2((ulong)out).x;",
+             "*out = vload2(0, (int*)&in).x;",
+             "*out = *bits;",
+             "*out = **further;",
+             "local int a; event_t e = async_work_group_copy(&a, in, 1, 0); *out = *(int*)&e;",
+             "*out = in == (global int*)4096;",
+             "*out = in - (global int*)0;",
+             "*out = in == out;",
+             "*out = in + 1 < out;",
+         })
+        BOOST_TEST(analysed(body, helpers).order_dependent, body);
+    for (const char* body : {
+             "pointer_first s = {out, 1}, t = s; *t.p = t.n;",
+             "global int* p = out; **(global float**)&p = 1;",
+             "*out = *(global const uchar*)in;",
+             "union { float f; int n; } u = {1}; *out = u.n;",
+             "*out = **table + ***tables;",
+             "*out = in != 0 && out;",
+             "*out = total(in, in + n) + total(out + 1, out + n);",
+         })
+        BOOST_TEST(!analysed(body, helpers).order_dependent, body);
+    BOOST_CHECK_THROW(analysed("*out = as_ulong(in);"), CompileError);
 }
 
 BOOST_AUTO_TEST_CASE(kernels_are_classified) {
