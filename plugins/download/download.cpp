@@ -10,6 +10,7 @@
 #include <charconv>
 #include <memory>
 #include <set>
+#include <utility>
 #include <vector>
 
 namespace lazycl::plugins {
@@ -96,16 +97,34 @@ Request parse_request(std::string_view text) {
     return request;
 }
 
+long status_of_response(CURL* curl) {
+    long status = 0;
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+/// The body of the final response. libcurl's own limit would count a redirect's or an error page's too.
 struct Body {
+    CURL* curl = nullptr;
     std::size_t limit = 0;
     std::string bytes;
     bool too_large = false;
+    bool unwanted = false;
 
-    /// libcurl itself refuses only a size that the server announces.
     static std::size_t append(char* data, std::size_t /*one*/, std::size_t size, void* self) noexcept {
         auto& body = *static_cast<Body*>(self);
+        body.unwanted = status_of_response(body.curl) != 200;
+        if (body.unwanted) return 0;
         body.too_large = size > body.limit - body.bytes.size();
         return !body.too_large && status_of([&] { body.bytes.append(data, size); }) == LAZYCL_OK ? size : 0;
+    }
+
+    /// Ends the transfer as soon as the server announces too much.
+    static int check_announced(void* self, curl_off_t size, curl_off_t /*received*/, curl_off_t /*to_send*/,
+                               curl_off_t /*sent*/) noexcept {
+        auto& body = *static_cast<Body*>(self);
+        if (std::cmp_greater(size, body.limit) && status_of_response(body.curl) == 200) body.too_large = true;
+        return body.too_large ? 1 : 0;
     }
 };
 
@@ -118,6 +137,7 @@ std::string fetch(const Request& request) {
     std::array<char, CURL_ERROR_SIZE> cause{};
     const std::unique_ptr<CURL, void (*)(CURL*)> curl{curl_easy_init(), curl_easy_cleanup};
     if (started != CURLE_OK || !curl) fail("libcurl didn't start");
+    body.curl = curl.get();
     const auto set = [&](CURLoption option, auto value) {
         if (const auto code = curl_easy_setopt(curl.get(), option, value)) fail(curl_easy_strerror(code));
     };
@@ -130,21 +150,21 @@ std::string fetch(const Request& request) {
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_USERAGENT, "lazycl");
     set(CURLOPT_TIMEOUT_MS, static_cast<long>(request.timeout_ms));
-    set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(request.max_bytes));
     set(CURLOPT_ERRORBUFFER, cause.data());
     set(CURLOPT_WRITEFUNCTION, &Body::append);
     set(CURLOPT_WRITEDATA, &body);
+    set(CURLOPT_NOPROGRESS, 0L);
+    set(CURLOPT_XFERINFOFUNCTION, &Body::check_announced);
+    set(CURLOPT_XFERINFODATA, &body);
 
     const CURLcode code = curl_easy_perform(curl.get());
-    if (body.too_large || code == CURLE_FILESIZE_EXCEEDED)
-        fail(fmt::format("it is larger than max_bytes={}", request.max_bytes));
+    if (body.too_large) fail(fmt::format("it is larger than max_bytes={}", request.max_bytes));
     if (code == CURLE_OPERATION_TIMEDOUT) fail(fmt::format("it took over timeout_ms={}", request.timeout_ms));
     if (code == CURLE_UNSUPPORTED_PROTOCOL)
         fail(fmt::format("only http and https are allowed: {}", cause.data()));
-    if (code != CURLE_OK) fail(cause[0] != '\0' ? cause.data() : curl_easy_strerror(code));
-    long status = 0;
-    curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
-    if (status != 200) fail(fmt::format("the server answered with status {}", status));
+    if (code != CURLE_OK && !body.unwanted) fail(cause[0] != '\0' ? cause.data() : curl_easy_strerror(code));
+    if (const long status = status_of_response(curl.get()); status != 200)
+        fail(fmt::format("the server answered with status {}", status));
     if (!request.sha256.empty())
         if (const auto digest = base::sha256(body.bytes); digest != request.sha256)
             fail(fmt::format("its SHA-256 is {}, not {}", digest, request.sha256));

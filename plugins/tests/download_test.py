@@ -51,6 +51,11 @@ class Download(unittest.TestCase):
             "/empty": (200, {}, b""),
             "/cut": (200, {"Content-Length": len(BODY)}, BODY[:10]),
             "/moved": (302, {"Location": "/data"}, b"see there"),
+            "/moved-at-length": (302, {"Location": "/small", "Content-Length": len(BODY)}, BODY),
+            "/small": (200, {"Content-Length": 3}, b"abc"),
+            "/long-404": (404, {"Content-Length": len(BODY)}, BODY),
+            "/long-302": (302, {"Content-Length": len(BODY)}, BODY),
+            "/announced": (200, {"Content-Length": 1 << 40}, b""),
             "/nowhere": (302, {}, b"see nowhere"),
             "/loop": (302, {"Location": "/loop"}, b""),
             "/to-file": (302, {"Location": self.job.as_uri()}, b""),
@@ -79,6 +84,10 @@ class Download(unittest.TestCase):
             self.assertEqual((output["sha256"], output["reproducible"]), (DIGEST, reproducible))
         self.assertEqual(self.run_job(self.url + "/empty")["bytes"], 0)
 
+    def test_a_redirects_body_is_not_counted(self):
+        output = self.run_job(self.url + "/moved-at-length max_bytes=3")
+        self.assertEqual(output["sha256"], hashlib.sha256(b"abc").hexdigest())
+
     def test_a_job_needs_permission(self):
         self.assertIn("--allow-download", self.run_job(self.url + "/data", status=2, flags=()))
         self.assertEqual(self.server.paths, [])
@@ -91,6 +100,9 @@ class Download(unittest.TestCase):
             "/stalled timeout_ms=50": "timeout_ms=50",
             "/missing": "404",
             "/nowhere": "302",
+            "/long-404 max_bytes=3": "error: 404",
+            "/long-302 max_bytes=3": "status 302",
+            "/announced": "larger than max_bytes",
             "/cut": str(len(BODY) - 10),
             "/loop": "redirects",
             "/to-file": "only http and https",
