@@ -66,7 +66,8 @@ foreach name, part : modules
   module_targets += shared_module(
     'lazycl-' + name, link_whole: part, name_prefix: '',
     link_args: '-Wl,--version-script=' + module_exports, link_depends: module_exports,
-    install: true, install_dir: library_dir,
+    # Where the system has no OpenCL loader, the wrap installs one beside the modules.
+    install: true, install_dir: library_dir, install_rpath: '$ORIGIN',
   )
 endforeach
 

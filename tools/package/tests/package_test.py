@@ -33,6 +33,10 @@ def exports(library, *flags):
     return [name for _, kind, name in (line.split(" ", 2) for line in lines) if kind != "A"]
 
 
+def loader_of(module):
+    return Path(re.search(r"libOpenCL\S* => (\S+)", run("ldd", module))[1]).resolve()
+
+
 class Outside(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -71,6 +75,14 @@ class Installed(Outside):
         self.assertEqual([m.name for m in modules], sorted(m.name for m in BUILD.glob("lazycl-*.so")))
         for module in modules:
             self.assertEqual(exports(module), ["lazycl_plugin_entry"], module)
+
+    def test_a_module_prefers_the_loader_that_is_installed_beside_it(self):
+        # The wrap puts one there. A copy of the one in use stands for it.
+        folder = self.folder / "with_loader"
+        folder.mkdir()
+        module = shutil.copy(self.libdir / "lazycl-icd.so", folder)
+        shutil.copy(loader_of(self.libdir / "lazycl-icd.so"), folder / "libOpenCL.so.1")
+        self.assertEqual(loader_of(module).parent, folder.resolve())
 
     def test_the_program_finds_the_moved_library_and_its_backends(self):
         program = self.tree / os.environ["BINDIR"] / "lazycl"
