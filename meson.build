@@ -17,6 +17,7 @@ dl_dep = dependency('dl')
 fmt_dep = dependency('fmt')
 json_dep = dependency('nlohmann_json')
 crypto_dep = dependency('libcrypto')
+zip_dep = dependency('libzip')
 boost_dep = dependency('boost', include_type: 'system')
 
 public_include = include_directories('include')

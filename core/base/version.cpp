@@ -3,6 +3,6 @@
 namespace lazycl {
 
 std::string_view version() { return LAZYCL_VERSION; }
-int strict_version() { return 1; }
+int strict_version() { return 2; }
 
 } // namespace lazycl

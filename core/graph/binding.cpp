@@ -12,6 +12,8 @@ namespace {
 
 template <class Float>
 Float to_floating(const Number& number) {
+    // Only a conversion makes a NaN canonical.
+    if (const auto* same = std::get_if<Float>(&number.value)) return *same;
     const math::DefaultFpMode mode;
     const auto cast = [](auto value) {
         const volatile auto held = value;
@@ -53,17 +55,15 @@ std::optional<std::uint64_t> convert(const Number& number, Type type) {
     return (whole->negative ? -whole->magnitude : whole->magnitude) & mask;
 }
 
-std::optional<Number> finite_number(std::uint64_t bits, Type type) {
-    if (type == Type::f32 || type == Type::f64) {
-        const Number number = type == Type::f32
-                                  ? Number{std::bit_cast<float>(static_cast<std::uint32_t>(bits))}
-                                  : Number{std::bit_cast<double>(bits)};
-        return std::isfinite(to_floating<double>(number)) ? std::optional{number} : std::nullopt;
-    }
+Number number_of(std::uint64_t bits, Type type) {
+    if (type == Type::f32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    if (type == Type::f64) return std::bit_cast<double>(bits);
     const auto unused = 64 - 8 * size_of(type);
     return is_signed_integer(type) ? Number{static_cast<std::int64_t>(bits << unused) >> unused}
                                    : Number{bits};
 }
+
+bool is_finite(const Number& number) { return std::isfinite(to_floating<double>(number)); }
 
 std::string describe(const Argument::Value& value) {
     if (const auto* number = std::get_if<Number>(&value))

@@ -66,10 +66,11 @@ void match_arguments(std::string_view label, const Parameters& parameters, Argum
 std::string describe(const Argument::Value& value);
 
 /// The number's bytes as `type`, zero-extended. Empty if an integer type can't hold it, and for `half` and
-/// `bytes`.
+/// `bytes`. A NaN keeps its bits as its own type, and is canonical as the other.
 std::optional<std::uint64_t> convert(const Number& number, Type type);
-/// The reverse. Empty for an infinity or a NaN.
-std::optional<Number> finite_number(std::uint64_t bits, Type type);
+/// The reverse.
+Number number_of(std::uint64_t bits, Type type);
+bool is_finite(const Number& number);
 
 /// An argument that must be a whole number from 0 to 2^64 - 1, or one that must be a blob.
 std::uint64_t whole_argument(std::string_view label, std::string_view name, const Argument::Value* value);

@@ -1,6 +1,7 @@
 // Making calls: binding their arguments, checking them, and putting them in the forest.
 #pragma once
 
+#include "graph/by_value.hpp"
 #include "graph/host_work.hpp"
 #include "graph/kernel_source.hpp"
 #include "graph/node.hpp"
@@ -52,8 +53,11 @@ inline bool makes_output(const clc::Parameter& parameter, const Operand& operand
     return parameter.kind == clc::Parameter::Kind::output && !operand.has(Operand::passes_through);
 }
 
-/// Copies out the bytes of a kernel's by-value argument. A blob must be on the host. Under the lock.
-void copy_value(Node& node, std::size_t position, std::span<std::byte> into);
+struct SliceParameter {
+    std::string_view name;
+};
+/// In the order of a slice's operands.
+inline constexpr std::array<SliceParameter, 3> slice_parameters{{{"x"}, {"first"}, {"count"}}};
 
 /// The bytes that a slice or a concat takes from each of its blobs, once it is settled.
 struct Piece {

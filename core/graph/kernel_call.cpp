@@ -4,8 +4,6 @@
 #include "graph/calls.hpp"
 #include "graph/launch.hpp"
 
-#include <cstring>
-
 namespace lazycl::graph {
 namespace {
 
@@ -168,18 +166,6 @@ Outputs call_kernel_all(const EnginePtr& engine, const KernelSourcePtr& source, 
         outputs.entries.push_back({parameters[i].name, i, same != nullptr ? *same : call.take(made++)});
     }
     return outputs;
-}
-
-void copy_value(Node& node, std::size_t position, std::span<std::byte> into) {
-    const Operand& operand = node.operands()[position];
-    if (operand.source != nullptr) {
-        std::copy_n(operand.source->value->host_bytes(), into.size(), into.begin());
-    } else if (into.size() <= word_bytes) {
-        std::memcpy(into.data(), &operand.word, into.size());
-    } else {
-        for (std::size_t i = 0; i < into.size() / word_bytes; ++i)
-            std::memcpy(&into[i * word_bytes], &node.operands()[operand.word + i].word, word_bytes);
-    }
 }
 
 } // namespace lazycl::graph

@@ -5,15 +5,6 @@
 namespace lazycl::graph {
 namespace {
 
-/// Says whether the value's bytes are at hand.
-bool check_value(const KernelSource& source, const clc::Parameter& parameter, const Output* blob) {
-    if (blob == nullptr) return true;
-    if (blob->sized && blob->bytes != parameter.bytes)
-        refuse_call(source.label, "parameter '{}' is '{}', of {} bytes, but the blob has {}.", parameter.name,
-                    parameter.spelling, parameter.bytes, blob->bytes);
-    return blob->value && blob->value->host_bytes() != nullptr;
-}
-
 void check_type(const KernelSource& source, const clc::Parameter& parameter, const Operand& operand) {
     const Type type = operand.type();
     if (type == parameter.type || type == Type::bytes || parameter.type == Type::bytes) return;
@@ -60,7 +51,7 @@ bool settle_kernel(Node& node) {
     bool have_values = true;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (parameters[i].kind != clc::Parameter::Kind::value) continue;
-        if (!check_value(source, parameters[i], operands[i].source))
+        if (!check_value(node, i))
             have_values = false;
         else if (is_floating(parameters[i].type) || parameters[i].bytes > sizeof values[i])
             continue; // no certain index depends on it

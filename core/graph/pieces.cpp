@@ -1,4 +1,4 @@
-// `slice:` and `concat:`, which only move bytes. A slice's operands are the blob, `first` and `count`.
+// `slice:` and `concat:`, which only move bytes.
 #include "graph/binding.hpp"
 #include "graph/calls.hpp"
 #include "graph/launch.hpp"
@@ -9,17 +9,12 @@ namespace {
 constexpr std::string_view slice_label = "'slice:'";
 constexpr std::string_view concat_label = "'concat:'";
 
-struct SliceParameter {
-    std::string_view name;
-};
-constexpr std::array<SliceParameter, 3> slice_parameters{{{"x"}, {"first"}, {"count"}}};
-
 } // namespace
 
 Blob call_slice(const EnginePtr& engine, std::string_view type, Arguments arguments) {
-    std::array<const Argument::Value*, 3> given{};
+    std::array<const Argument::Value*, slice_parameters.size()> given{};
     match_arguments(slice_label, slice_parameters, arguments, given);
-    Blob whole = blob_argument(slice_label, "x", given[0]);
+    Blob whole = blob_argument(slice_label, slice_parameters[0].name, given[0]);
     if (!type.empty()) {
         if (!type_named(type)) throw CompileError{fmt::format("'slice:{}' names no element type", type)};
         whole = whole.as(*type_named(type));

@@ -30,7 +30,7 @@ Argument::Value kernel_argument(Node& node, std::size_t position) {
     if (operand.source != nullptr) return Handles::blob(operand);
     if (parameter.kind != clc::Parameter::Kind::value) return bytes(operand.word);
     if (parameter.lanes == 1)
-        if (const auto number = finite_number(operand.word, parameter.type)) return *number;
+        if (const auto number = number_of(operand.word, parameter.type); is_finite(number)) return number;
     std::vector<std::byte> value(parameter.bytes);
     copy_value(node, position, value);
     return leaf(node.engine, parameter.type, value);
@@ -61,7 +61,6 @@ void describe_kernel(Node& node, Recipe& recipe) {
 
 /// For an op, a slice or a concat.
 void describe_builtin(Node& node, Recipe& recipe) {
-    constexpr std::array slice_names{"x", "first", "count"};
     const bool is_op = node.kind == Node::Kind::op;
     const bool is_slice = node.kind == Node::Kind::slice;
     recipe.code = builtin_code(is_op      ? fmt::format("op:{}", node.op().name)
@@ -70,7 +69,7 @@ void describe_builtin(Node& node, Recipe& recipe) {
     for (std::size_t i = 0; i < node.operand_count; ++i) {
         const Operand& operand = node.operands()[i];
         const std::string_view name = is_op      ? node.op().parameters[i].name
-                                      : is_slice ? slice_names.at(i)
+                                      : is_slice ? slice_parameters.at(i).name
                                                  : "";
         recipe.arguments.emplace_back(std::string{name}, operand.source != nullptr
                                                              ? Argument::Value{Handles::blob(operand)}
@@ -124,6 +123,14 @@ std::optional<Type> reinterpreted_as(const Blob& blob) {
 }
 
 Blob without_as(const Blob& blob) { return graph::Handles::blob(graph::Handles::output(blob)); }
+
+Blob not_reproducible(const Blob& blob) {
+    const auto bytes = blob.view<std::byte>();
+    Blob result = graph::leaf(graph::Handles::output(blob).node->engine, blob.type(),
+                              host_mem({bytes.data(), bytes.size()}, bytes.owner()));
+    graph::Handles::output(result).reproducible = false; // nobody else can see it yet
+    return result;
+}
 
 void supply(const Blob& pending, const Blob& value) {
     graph::Output& output = graph::Handles::output(pending);

@@ -29,6 +29,14 @@ Registry& registry() {
     return *instance;
 }
 
+/// The language that has the name afterwards, and whether it is the new one.
+std::pair<std::shared_ptr<const Language>, bool> insert_language(Language language) {
+    const auto added = std::make_shared<const Language>(std::move(language));
+    const std::lock_guard lock{registry().mutex};
+    const auto [entry, is_new] = registry().languages.emplace(added->name, added);
+    return {entry->second, is_new};
+}
+
 } // namespace
 
 std::shared_ptr<const Language> find_language(std::string_view name) {
@@ -38,9 +46,7 @@ std::shared_ptr<const Language> find_language(std::string_view name) {
 }
 
 std::shared_ptr<const Language> register_language(Language language) {
-    const auto added = std::make_shared<const Language>(std::move(language));
-    const std::lock_guard lock{registry().mutex};
-    return registry().languages.emplace(added->name, added).first->second;
+    return insert_language(std::move(language)).first;
 }
 
 std::vector<std::string> registered_languages() {
@@ -63,8 +69,7 @@ void lazycl::add_language(Language language) {
             fmt::format("'{}' can't name a language: use letters, digits, '_', '-' and '.'", language.name)};
     if (!language.run)
         throw ArgumentError{fmt::format("the language '{}' has no function to run", language.name)};
-    const auto added = std::make_shared<const Language>(std::move(language));
-    const std::lock_guard lock{graph::registry().mutex};
-    if (!graph::registry().languages.emplace(added->name, added).second)
-        throw ArgumentError{fmt::format("there is a language '{}' already", added->name)};
+    const std::string name = language.name;
+    if (!graph::insert_language(std::move(language)).second)
+        throw ArgumentError{fmt::format("there is a language '{}' already", name)};
 }

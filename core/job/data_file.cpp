@@ -21,17 +21,17 @@ void DataFile::read(std::span<std::byte> into) {
     if (!into.empty() && std::fread(into.data(), into.size(), 1, file_.get()) != 1)
         throw FileError{std::ferror(file_.get()) != 0 ? std::generic_category().message(errno)
                                                       : "it shrank while it was being read"};
-    remaining_ -= into.size();
 }
 
-std::string DataFile::read_text(std::size_t size) {
+std::string DataReader::read_text(std::size_t size) {
     std::string text(std::min(size, remaining_), '\0');
+    remaining_ -= text.size();
     read(std::as_writable_bytes(std::span{text}));
     return text;
 }
 
-HostBuffer DataFile::read_rest() {
-    auto buffer = host_buffer(remaining_);
+HostBuffer DataReader::read_rest() {
+    auto buffer = host_buffer(std::exchange(remaining_, 0));
     read(buffer.bytes);
     return buffer;
 }

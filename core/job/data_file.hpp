@@ -6,25 +6,39 @@
 
 namespace lazycl::job {
 
-/// A regular file, read from front to back straight into memory that a device can use in place. Its errors
-/// are FileErrors that leave it to the caller to name the file.
-class DataFile {
+/// Bytes of a known size, read from front to back straight into memory that a device can use in place. Its
+/// errors are FileErrors that leave it to the caller to name the file.
+class DataReader {
 public:
-    explicit DataFile(const std::filesystem::path& path);
+    DataReader() = default;
+    DataReader(const DataReader&) = delete;
+    DataReader& operator=(const DataReader&) = delete;
+    virtual ~DataReader() = default;
 
     [[nodiscard]] std::size_t remaining() const { return remaining_; }
     /// The next `size` bytes, or as many as remain.
     std::string read_text(std::size_t size);
     HostBuffer read_rest();
 
+protected:
+    /// Fills `into`, or throws. `remaining_` has been lowered already.
+    virtual void read(std::span<std::byte> into) = 0;
+
+    std::size_t remaining_ = 0;
+};
+
+/// A regular file.
+class DataFile final : public DataReader {
+public:
+    explicit DataFile(const std::filesystem::path& path);
+
 private:
-    void read(std::span<std::byte> into);
+    void read(std::span<std::byte> into) override;
 
     struct Close {
         void operator()(std::FILE* file) const { std::fclose(file); }
     };
     std::unique_ptr<std::FILE, Close> file_;
-    std::size_t remaining_ = 0;
 };
 
 inline std::string_view as_text(std::span<const std::byte> bytes) {

@@ -56,17 +56,30 @@ Blob load_bare(const Runtime& runtime, const std::filesystem::path& path, Type t
     });
 }
 
-Outputs define_file(Scope& scope, const Json& definition) {
+Blob load_file(const Scope& scope, const Json& definition) {
     std::optional<Type> type;
     read_optional(definition, "type", type, type_from);
+    std::optional<std::string> key;
+    read_optional(definition, "key", key, string_of);
     const auto path = read_key(definition, "file", [&](const Json& v) { return path_from(scope, v); });
-    if (strcasecmp(path.extension().c_str(), ".npy") != 0)
-        return only_output(load_bare(scope.runtime, path, type.value_or(Type::bytes)));
-    auto array = scope.runtime.load(path);
+    const auto ends_in = [&](const char* suffix) {
+        return strcasecmp(path.extension().c_str(), suffix) == 0;
+    };
+    if (!key && !ends_in(".npy") && !ends_in(".npz"))
+        return load_bare(scope.runtime, path, type.value_or(Type::bytes));
+    auto array = key ? scope.runtime.load(path, *key) : scope.runtime.load(path);
     if (type && *type != array.type())
         throw FileError{fmt::format("'type' is {}, but '{}' holds {}", name_of(*type), path.string(),
                                     name_of(array.type()))};
-    return only_output(std::move(array));
+    return array;
+}
+
+Outputs define_file(Scope& scope, const Json& definition) {
+    bool reproducible = true;
+    read_optional(definition, "reproducible", reproducible,
+                  [](const Json& value) { return value.expect(Kind::boolean).text == "true"; });
+    const Blob blob = load_file(scope, definition);
+    return only_output(reproducible ? blob : not_reproducible(blob));
 }
 
 Outputs define_values(Scope& scope, const Json& definition) {
@@ -266,7 +279,7 @@ struct Form {
     Outputs (*define)(Scope&, const Json&);
 };
 constexpr std::array<Form, 6> forms{{
-    {"file", "file type", define_file},
+    {"file", "file key type reproducible", define_file},
     {"values", "values type", define_values},
     {"code", "code args global local offset kernel options math", define_code},
     {"code_file", "code_file args global local offset kernel options math", define_code_file},
@@ -301,8 +314,9 @@ Outputs define(Scope& scope, const Json& definition) {
         allow_only(definition, form.keys);
         return form.define(scope, definition);
     }
-    allow_only(definition, "file values type code code_file code_blob args global local offset kernel "
-                           "options math blob as");
+    allow_only(definition,
+               "file key reproducible values type code code_file code_blob args global local offset kernel "
+               "options math blob as");
     throw FileError{"expected one of the keys 'file', 'values', 'code', 'code_file', 'code_blob' and 'blob'"};
 }
 

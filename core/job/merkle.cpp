@@ -1,5 +1,8 @@
 // Merkle ids. docs/jobs.md gives the encoding, and stores depend on it.
+#include "job/merkle.hpp"
+
 #include "base/sha256.hpp"
+#include "graph/by_value.hpp"
 #include "job/forest.hpp"
 #include "job/numbers.hpp"
 
@@ -36,6 +39,7 @@ std::string sizes_field(const Sizes& sizes) {
 }
 
 std::string number_field(const Number& number) {
+    if (const auto bits = odd_nan_bits(number)) return *bits;
     return std::visit(
         [](auto value) {
             if constexpr (std::is_integral_v<decltype(value)>) return std::to_string(value);
@@ -44,24 +48,50 @@ std::string number_field(const Number& number) {
         number.value);
 }
 
+std::string leaf_content(const Blob& blob) {
+    Fields fields;
+    fields.add("leaf", blob.digest());
+    // Or it would share a Dask key or a store's entry, and so its standing, with equal bytes that are.
+    if (!blob.reproducible()) fields.add("not reproducible");
+    return fields.hash();
+}
+
+std::optional<Type> type_before_evaluation(const Forest::Node& node) {
+    return node.recipe ? node.recipe->type : node.blob.type();
+}
+
 class IdMaker {
 public:
-    explicit IdMaker(Forest& forest) : nodes_(forest.nodes) {}
+    /// Evaluates and hashes the leaves. The C++ code that computes them runs in its caller's floating-point
+    /// environment.
+    explicit IdMaker(const Forest& forest) : nodes_(forest.nodes), contents_(nodes_.size()) {
+        for (std::size_t i = 0; i < nodes_.size(); ++i)
+            if (is_leaf(nodes_[i])) contents_[i] = leaf_content(nodes_[i].blob);
+    }
 
-    void fill_in() {
-        contents_.reserve(nodes_.size());
-        for (auto& node : nodes_) {
-            contents_.push_back(content_of(node));
-            const auto type = node.recipe ? node.recipe->type : node.blob.type();
-            node.id = Fields{}.add("blob", contents_.back(), type ? name_of(*type) : "").hash();
+    /// By node.
+    std::vector<std::string> ids_under(int version) {
+        const StandardFpEnvironment environment;
+        version_ = version;
+        ids_.clear();
+        for (std::size_t i = 0; i < nodes_.size(); ++i) {
+            const auto& node = nodes_[i];
+            if (is_reinterpretation(node)) contents_[i] = contents_[node.inputs[0]];
+            if (node.recipe) contents_[i] = call_fields(node).add(std::to_string(node.recipe->output)).hash();
+            const auto type = type_before_evaluation(node);
+            ids_.push_back(Fields{}.add("blob", contents_[i], type ? name_of(*type) : "").hash());
         }
+        return std::move(ids_);
     }
 
 private:
-    std::string content_of(const Forest::Node& node) {
-        if (is_leaf(node)) return Fields{}.add("leaf", node.blob.digest()).hash();
-        if (!node.recipe) return contents_[node.inputs[0]];
-        return call_fields(node).add(std::to_string(node.recipe->output)).hash();
+    /// A kernel sees bytes alone, unless they are converted for it. Other code also sees their type.
+    [[nodiscard]] bool sees_type(const Forest::Node& call, std::size_t position, std::size_t input) const {
+        if (!is_kernel(*call.recipe)) return true;
+        const auto& parameter = graph::Handles::output(call.blob).node->kernel().kernel->parameters[position];
+        // Version 1 converted nothing. Its entries for calls that do convert are wrong, and go unfound.
+        if (const auto type = type_before_evaluation(nodes_[input])) return graph::converts(parameter, *type);
+        return version_ > 1 && parameter.kind == clc::Parameter::Kind::value;
     }
 
     Fields call_fields(const Forest::Node& node) {
@@ -69,7 +99,7 @@ private:
         const Launch& launch = recipe.launch;
         auto input = node.inputs.begin();
         Fields fields;
-        fields.add("call", std::to_string(strict_version()));
+        fields.add("call", std::to_string(version_));
         if (recipe.code)
             fields.add("code", code_digest(*recipe.code));
         else
@@ -84,8 +114,8 @@ private:
                 add_constant(fields, argument.value);
                 continue;
             }
-            // A kernel sees bytes alone. Other code also sees their type.
-            fields.add("blob", is_kernel(recipe) ? contents_[*input] : nodes_[*input].id);
+            const std::size_t position = &argument - recipe.arguments.data();
+            fields.add("blob", sees_type(node, position, *input) ? ids_[*input] : contents_[*input]);
             ++input;
         }
         return fields;
@@ -107,26 +137,34 @@ private:
         return digest;
     }
 
-    std::vector<Forest::Node>& nodes_;
+    const std::vector<Forest::Node>& nodes_;
     /// For each node, a hash that names its bytes whatever their type.
     std::vector<std::string> contents_;
     std::unordered_map<const Recipe::Code*, std::string> code_digests_;
+    // Of the pass under way.
+    int version_ = 0;
+    std::vector<std::string> ids_;
 };
 
+NamedForest name_forest(const std::vector<Blob>& blobs, int oldest_version) {
+    NamedForest named{walk(blobs)};
+    IdMaker maker{named.forest};
+    for (int version = oldest_version; version < strict_version(); ++version)
+        named.older_ids.push_back(maker.ids_under(version));
+    auto ids = maker.ids_under(strict_version());
+    for (std::size_t i = 0; i < ids.size(); ++i) named.forest.nodes[i].id = std::move(ids[i]);
+    return named;
+}
+
 } // namespace
+
+NamedForest forest_with_older_ids(const std::vector<Blob>& blobs) { return name_forest(blobs, 1); }
+
 } // namespace lazycl::job
 
 namespace lazycl {
 
-Forest forest_of(const std::vector<Blob>& blobs) {
-    auto forest = job::walk(blobs);
-    // Leaves first: the C++ code that computes them runs in its caller's floating-point environment.
-    for (const auto& node : forest.nodes)
-        if (job::is_leaf(node) && !node.blob.evaluated()) (void)node.blob.view<std::byte>();
-    const job::StandardFpEnvironment environment;
-    job::IdMaker{forest}.fill_in();
-    return forest;
-}
+Forest forest_of(const std::vector<Blob>& blobs) { return job::name_forest(blobs, strict_version()).forest; }
 
 std::vector<std::string> merkle_ids(const std::vector<Blob>& blobs) {
     const auto forest = forest_of(blobs);

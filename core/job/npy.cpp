@@ -2,6 +2,7 @@
 #include "base/files.hpp"
 #include "job/data_file.hpp"
 #include "job/messages.hpp"
+#include "job/npz.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -142,15 +143,14 @@ private:
     NpyHeader header_;
 };
 
-std::string read_header_part(DataFile& file, std::size_t size) {
+std::string read_header_part(DataReader& file, std::size_t size) {
     if (size > file.remaining()) throw FileError{"the file is truncated inside its header"};
     return file.read_text(size);
 }
 
-NpyHeader read_npy_header(DataFile& file) {
+NpyHeader read_npy_header(DataReader& file) {
     const auto magic = file.read_text(npy_magic.size());
     if (magic.empty()) throw FileError{"the file is empty"};
-    if (magic.starts_with("PK")) throw FileError{"it is a .npz archive; save one array with numpy.save"};
     if (!npy_magic.starts_with(magic)) throw FileError{"it is not a .npy file: the magic string is missing"};
     const auto version = read_header_part(file, 2);
     if (version[0] < 1 || version[0] > 3 || version[1] != 0)
@@ -196,6 +196,30 @@ HostBuffer in_c_order(std::span<const std::byte> fortran, const NpyHeader& heade
     return result;
 }
 
+Blob read_npy(const Runtime& runtime, DataReader& file) {
+    const auto header = read_npy_header(file);
+    const auto size = array_bytes(header);
+    if (size != file.remaining())
+        throw FileError{fmt::format("{}: its shape needs {} bytes of data, and it has {}",
+                                    size > file.remaining() ? "the file is truncated"
+                                                            : "the file goes on after its array",
+                                    size, file.remaining())};
+    auto data = file.read_rest();
+    if (header.big_endian) swap_byte_order(data.bytes, size_of(header.type));
+    if (header.fortran_order) data = in_c_order(data.bytes, header);
+    return runtime.borrow(header.type, data.bytes, data.mem);
+}
+
+Blob load_array(const Runtime& runtime, const std::filesystem::path& path,
+                std::optional<std::string_view> key) {
+    return at_place(fmt::format("can't read '{}'", path.string()), [&] {
+        if (DataFile{path}.read_text(2) == "PK") return read_npy(runtime, *open_npz_array(path, key));
+        if (key) throw FileError{"it is no .npz archive, so it has no keys"};
+        DataFile file{path};
+        return read_npy(runtime, file);
+    });
+}
+
 std::string npy_header_for(Type type, std::size_t count) {
     const auto* row = std::find_if(dtypes.begin(), dtypes.end(), [&](auto d) { return d.type == type; });
     const auto dict = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
@@ -210,21 +234,10 @@ std::string npy_header_for(Type type, std::size_t count) {
 
 namespace lazycl {
 
-Blob Runtime::load(const std::filesystem::path& path) const {
-    return job::at_place(fmt::format("can't read '{}'", path.string()), [&] {
-        job::DataFile file{path};
-        const auto header = job::read_npy_header(file);
-        const auto size = job::array_bytes(header);
-        if (size != file.remaining())
-            throw FileError{fmt::format("{}: its shape needs {} bytes of data, and it has {}",
-                                        size > file.remaining() ? "the file is truncated"
-                                                                : "the file goes on after its array",
-                                        size, file.remaining())};
-        auto data = file.read_rest();
-        if (header.big_endian) job::swap_byte_order(data.bytes, size_of(header.type));
-        if (header.fortran_order) data = job::in_c_order(data.bytes, header);
-        return borrow(header.type, data.bytes, data.mem);
-    });
+Blob Runtime::load(const std::filesystem::path& path) const { return job::load_array(*this, path, {}); }
+
+Blob Runtime::load(const std::filesystem::path& path, std::string_view key) const {
+    return job::load_array(*this, path, key);
 }
 
 void Blob::save(const std::filesystem::path& path) const {

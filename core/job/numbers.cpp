@@ -1,5 +1,6 @@
 #include "job/numbers.hpp"
 
+#include "graph/binding.hpp"
 #include "job/messages.hpp"
 
 #include <lazycl/job.hpp>
@@ -78,8 +79,24 @@ T real_from(const std::string& text) {
 
 bool spells_infinity(const std::string& text) { return text.find_first_of("iI") != std::string::npos; }
 
+constexpr std::string_view nan_prefix = "nan:0x";
+
+/// "nan:0x" and the 8 hex digits of a float's bits, or the 16 of a double's.
+std::optional<Number> exact_nan_from(const std::string& text) {
+    if (!text.starts_with(nan_prefix)) return std::nullopt;
+    const auto digits = std::string_view{text}.substr(nan_prefix.size());
+    const auto bits = integer_from<std::uint64_t>(digits, 16);
+    if (bits && (digits.size() == 8 || digits.size() == 16)) {
+        const Number number = graph::number_of(*bits, digits.size() == 8 ? Type::f32 : Type::f64);
+        if (std::visit([](auto value) { return std::isnan(value); }, number.value)) return number;
+    }
+    throw FileError{fmt::format("{} doesn't end in the 8 or 16 hex digits of a NaN", quote(text))};
+}
+
 template <class T>
 T real_in_range(const std::string& text) {
+    if (const auto nan = exact_nan_from(text))
+        return std::get<T>(graph::number_of(*graph::convert(*nan, type_of<T>()), type_of<T>()).value);
     const T value = real_from<T>(text);
     if (std::isinf(value) && !spells_infinity(text)) throw out_of_range_for(type_of<T>(), text);
     return value;
@@ -159,6 +176,7 @@ std::uint64_t parse_element(Type type, const std::string& text) {
 }
 
 Number parse_number(const std::string& text) {
+    if (const auto nan = exact_nan_from(text)) return *nan;
     // Only a double can hold the sign of "-0".
     if (const auto value = integer_from<std::int64_t>(text); value && text != "-0") return *value;
     if (const auto value = integer_from<std::uint64_t>(text)) return *value;
@@ -175,7 +193,8 @@ Number parse_number(Type type, const std::string& text) {
 bool needs_type(const std::string& text) {
     const auto number = parse_number(text);
     const auto* value = std::get_if<double>(&number.value);
-    if (value == nullptr || !std::isfinite(*value)) return false;
+    if (value == nullptr || std::isinf(*value)) return false;
+    if (std::isnan(*value)) return true; // a conversion would lose the sign of "-nan"
     const auto direct = real_from<float>(text);
     if (std::isinf(direct) || direct != static_cast<float>(*value)) return true;
     if (*value != std::trunc(*value) || std::fabs(*value) > 0x1p64) return false;
@@ -183,7 +202,17 @@ bool needs_type(const std::string& text) {
     return std::fabs(*value) >= 0x1p53 || !whole_from(text);
 }
 
+std::optional<std::string> odd_nan_bits(const Number& number) {
+    const bool is_float = std::holds_alternative<float>(number.value);
+    const Type type = is_float ? Type::f32 : Type::f64;
+    const std::uint64_t bits = *graph::convert(number, type);
+    const bool is_nan = std::visit([](auto value) { return std::isnan(value); }, number.value);
+    if (!is_nan || bits == (is_float ? 0x7fc00000 : 0x7ff8000000000000)) return std::nullopt;
+    return fmt::format("0x{:x}", bits);
+}
+
 std::string number_text(const Number& number) {
+    if (const auto bits = odd_nan_bits(number)) return "nan:" + *bits;
     return std::visit(
         [](auto value) {
             if constexpr (std::is_integral_v<decltype(value)>) return std::to_string(value);

@@ -35,7 +35,10 @@ Number parse_number(Type type, const std::string& text);
 /// Whether converting `parse_number(text)` to some type can differ from reading `text` as that type.
 bool needs_type(const std::string& text);
 
-/// `parse_number` gives it back, a float as the equal double.
+/// "0x" and all the hex digits of a NaN that is not the canonical one of its type.
+std::optional<std::string> odd_nan_bits(const Number& number);
+
+/// `parse_number` gives it back, a float as the equal double if there is one.
 std::string number_text(const Number& number);
 
 } // namespace lazycl::job

@@ -123,9 +123,10 @@ private:
     std::string leaf_members(const Blob& blob) {
         const bool typed = blob.type() != Type::bytes;
         const auto suffix = typed ? fmt::format(".{}.npy", name_of(blob.type())) : ".bin";
-        return R"("file": )" + files_.add(blob.digest(), suffix, [&](const std::filesystem::path& path) {
+        const auto file = files_.add(blob.digest(), suffix, [&](const std::filesystem::path& path) {
             typed ? blob.save(path) : base::write_file(path, {as_text(blob.view<std::byte>())});
         });
+        return R"("file": )" + file + (blob.reproducible() ? "" : R"(, "reproducible": false)");
     }
 
     /// Kernels get files of their own, which hold any bytes and serve every call of them.

@@ -2,9 +2,13 @@
 
 #include "base/files.hpp"
 #include "base/sha256.hpp"
+#include "graph/node.hpp"
 #include "job/data_file.hpp"
 #include "job/forest.hpp"
+#include "job/merkle.hpp"
 #include "job/messages.hpp"
+
+#include <lazycl/version.hpp>
 
 namespace lazycl::job {
 namespace {
@@ -39,6 +43,17 @@ void write_entry(const std::filesystem::path& path, std::string_view id, const B
     base::write_file(path, {entry_header(id, blob.type(), as_text(data)), as_text(data)});
 }
 
+bool has_entry(const std::filesystem::path& entries, std::string_view id) {
+    std::error_code ignored;
+    return std::filesystem::exists(entry_path(entries, id), ignored);
+}
+
+/// Unlike `Blob::reproducible`, it never evaluates.
+bool may_be_reproducible(const Blob& blob) {
+    const graph::ForestLock lock;
+    return graph::Handles::output(blob).reproducible;
+}
+
 enum class Need : std::uint8_t {
     none,
     /// Only `try:` asks for it, so it may fail or go unused.
@@ -62,8 +77,25 @@ public:
     StoredEvaluation(const ResultStore& store, const std::filesystem::path& entries, const Runtime& runtime)
         : store_(store), entries_(entries), runtime_(runtime) {}
 
-    /// Supplies the topmost blobs that the store has, and notes the misses above them.
-    void look_up(Forest forest) {
+    /// Copies each call's latest entry of `oldest_version` or later to its present id, if it has none there.
+    void take_over(const NamedForest& named, int oldest_version) {
+        for (std::size_t i = 0; i < named.forest.nodes.size(); ++i) {
+            const auto& node = named.forest.nodes[i];
+            if (!node.recipe || !may_be_reproducible(node.blob) || has_entry(entries_, node.id)) continue;
+            std::optional<Blob> value;
+            for (int version = strict_version() - 1; !value && version >= oldest_version; --version)
+                value = store_.find(runtime_, named.older_ids[version - 1][i]);
+            if (!value) continue;
+            write_entry(entry_path(entries_, node.id), node.id, *value);
+            ++counts_.taken_over;
+        }
+    }
+
+    /// Supplies the topmost blobs that the store has, and notes the misses above them. Returns how many of
+    /// those have an entry that is older than `trusted_version`.
+    std::size_t look_up(NamedForest named, int trusted_version) {
+        Forest& forest = named.forest;
+        named.older_ids.resize(trusted_version - 1);
         std::vector<Need> needs(forest.nodes.size());
         unnamed_inputs_.resize(forest.nodes.size());
         for (const auto root : forest.roots) needs[root] = Need::surely;
@@ -71,6 +103,10 @@ public:
             auto& node = forest.nodes[i];
             if (needs[i] == Need::none || is_leaf(node) || (node.recipe && take_stored(node))) continue;
             const auto recipe = std::exchange(node.recipe, std::nullopt);
+            const auto has_older = [&](const auto& ids) { return has_entry(entries_, ids[i]); };
+            if (recipe && may_be_reproducible(node.blob) &&
+                std::any_of(named.older_ids.begin(), named.older_ids.end(), has_older))
+                ++counts_.older;
             const bool tries = recipe && (!recipe->code || recipe->code->text.starts_with("try:"));
             for (const auto input : node.inputs)
                 needs[input] = std::max(needs[input], tries ? Need::maybe : needs[i]);
@@ -78,9 +114,10 @@ public:
                                recipe ? recipe->size_bytes.value_or(0) : 0,
                                recipe ? recipe->code_blob : Blob{}});
         }
+        return counts_.older;
     }
 
-    ResultStore::Counts compute(const EvaluationWatcher& watcher) {
+    ResultStore::Report compute(const EvaluationWatcher& watcher) {
         // The misses lie inputs last.
         while (!misses_.empty()) {
             const auto rest = evaluate_batch(watcher);
@@ -135,7 +172,7 @@ private:
     std::vector<Miss> misses_;
     /// For each node, whether it may depend on something that its id leaves out.
     std::vector<bool> unnamed_inputs_;
-    ResultStore::Counts counts_;
+    ResultStore::Report counts_;
 };
 
 } // namespace
@@ -149,10 +186,9 @@ ResultStore::ResultStore(const std::filesystem::path& folder)
 }
 
 std::optional<Blob> ResultStore::find(const Runtime& runtime, std::string_view id) const {
-    const auto path = job::entry_path(entries_, id);
-    if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return std::nullopt;
+    if (!job::has_entry(entries_, id)) return std::nullopt;
     try {
-        job::DataFile file{path};
+        job::DataFile file{job::entry_path(entries_, id)};
         const auto header = file.read_text(job::entry_header_bytes);
         const auto type = job::type_in_header(header);
         if (!type) return std::nullopt;
@@ -166,8 +202,20 @@ std::optional<Blob> ResultStore::find(const Runtime& runtime, std::string_view i
 
 ResultStore::Counts ResultStore::eval(const Runtime& runtime, const std::vector<Blob>& blobs,
                                       const EvaluationWatcher& watcher) const {
+    return eval(runtime, blobs, watcher, {});
+}
+
+ResultStore::Report ResultStore::eval(const Runtime& runtime, const std::vector<Blob>& blobs,
+                                      const EvaluationWatcher& watcher, const Older& older) const {
+    const int trusted = older.trust_strict_version != 0 ? older.trust_strict_version : strict_version();
+    if (trusted < 1 || trusted > strict_version())
+        throw ArgumentError{fmt::format("strict version {} can't be trusted: this release knows 1 to {}",
+                                        trusted, strict_version())};
     job::StoredEvaluation evaluation{*this, entries_, runtime};
-    evaluation.look_up(forest_of(blobs));
+    auto named = job::forest_with_older_ids(blobs);
+    if (trusted < strict_version()) evaluation.take_over(named, trusted);
+    const std::size_t unused = evaluation.look_up(std::move(named), trusted);
+    if (unused != 0 && older.on_unused) older.on_unused(unused);
     return evaluation.compute(watcher);
 }
 

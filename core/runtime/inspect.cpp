@@ -60,6 +60,17 @@ std::vector<std::vector<const void*>> Runtime::fused_groups(const std::vector<Bl
     return groups;
 }
 
+std::vector<KernelParameter> kernel_parameters(std::string_view code, const Launch& launch) {
+    const auto request = runtime::kernel_request(code, launch);
+    if (!request) return {};
+    const auto source = graph::kernel_source(*request);
+    std::vector<KernelParameter> list;
+    for (const auto& parameter : source->kernel->parameters)
+        list.push_back(
+            {parameter.name, parameter.spelling, parameter.type, parameter.lanes, parameter.bytes});
+    return list;
+}
+
 std::string strict_source(std::string_view code, const Launch& launch) {
     auto request = runtime::kernel_request(code, launch);
     if (!request) throw CompileError{"only code that starts with 'opencl1.2:' has a strict source"};

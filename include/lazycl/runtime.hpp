@@ -114,8 +114,10 @@ public:
             write(std::span{reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)});
         });
     }
-    /// Reads a `.npy` file, as a flat array in C order.
+    /// Reads a `.npy` file, or the only array of a `.npz` file, as a flat array in C order.
     [[nodiscard]] Blob load(const std::filesystem::path& path) const;
+    /// The array of a `.npz` file that has this key.
+    [[nodiscard]] Blob load(const std::filesystem::path& path, std::string_view key) const;
 
     /// `code` is `language:text`. The call is checked now and run later. Returns the first output that is
     /// used for anything but plain loads.
@@ -144,6 +146,19 @@ private:
 
     std::shared_ptr<graph::Engine> engine_;
 };
+
+struct KernelParameter {
+    std::string name;
+    /// As in "global const float*".
+    std::string spelling;
+    /// Of the value, or of what it points to. A struct, a union and `void` are one lane of `bytes`.
+    Type type = Type::bytes;
+    std::size_t lanes = 1;
+    std::size_t bytes = 1;
+};
+
+/// The parameters of the kernel that this code and launch would call. Empty for another language.
+LAZYCL_API std::vector<KernelParameter> kernel_parameters(std::string_view code, const Launch& launch = {});
 
 /// The portable OpenCL C that stands for `opencl1.2:` code: the kernel that `launch` names, or else all of
 /// them.

@@ -12,6 +12,21 @@ public:
         std::size_t stored = 0;
     };
 
+    /// What to do about entries that a release of an earlier `strict_version()` wrote. Some may hold results
+    /// that have been corrected since, so by default they are left alone and their calls run again.
+    struct Older {
+        /// Copies those of this version and later that the blobs' calls have to their present ids, and then
+        /// uses them. 0 trusts none.
+        int trust_strict_version = 0;
+        /// If there are others, it is told how many before anything is computed.
+        std::function<void(std::size_t count)> on_unused{};
+    };
+    struct Report : Counts {
+        /// Results that had to be computed although there is an older entry for them.
+        std::size_t older = 0;
+        std::size_t taken_over = 0;
+    };
+
     /// Makes the folder if it is missing. Throws FileError.
     explicit ResultStore(const std::filesystem::path& folder);
 
@@ -19,8 +34,10 @@ public:
     /// intermediates too.
     Counts eval(const Runtime& runtime, const std::vector<Blob>& blobs,
                 const EvaluationWatcher& watcher = {}) const;
+    Report eval(const Runtime& runtime, const std::vector<Blob>& blobs, const EvaluationWatcher& watcher,
+                const Older& older) const;
 
-    /// Empty if the entry is missing or broken.
+    /// Empty if the entry is missing or broken. The id may be of any strict version.
     [[nodiscard]] std::optional<Blob> find(const Runtime& runtime, std::string_view id) const;
 
 private:

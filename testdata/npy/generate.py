@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the .npy files of this folder and of ../jobs with NumPy itself."""
+"""Writes the .npy and .npz files of this folder and of ../jobs with NumPy itself."""
 
 from pathlib import Path
 
@@ -24,13 +24,18 @@ def write_readable() -> None:
     np.save(HERE / "empty.npy", np.zeros((3, 0), "<f4"))
 
 
+def write_archives() -> None:
+    np.savez(HERE / "archive.npz", COUNTING.astype("<f4"))
+    np.savez_compressed(HERE / "compressed.npz", x=np.asfortranarray(COUNTING.astype(">f4")))
+    np.savez(HERE / "several.npz", a=COUNTING.astype("<i4"), bé=COUNTING.astype("<f8"), empty=np.zeros(0))
+
+
 def write_refused() -> None:
     np.save(HERE / "complex.npy", np.zeros(1, "<c8"))
     np.save(HERE / "strings.npy", np.array(["a"]))
     np.save(HERE / "structured.npy", np.zeros(1, [("x", "<f4"), ("y", "<i4")]))
     np.save(HERE / "objects.npy", np.array([None]))
     np.save(HERE / "datetime.npy", np.zeros(1, "<M8[s]"))
-    np.savez(HERE / "archive.npz", np.zeros(1))
 
 
 def write_job_inputs() -> None:
@@ -42,5 +47,6 @@ def write_job_inputs() -> None:
 
 if __name__ == "__main__":
     write_readable()
+    write_archives()
     write_refused()
     write_job_inputs()

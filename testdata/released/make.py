@@ -112,22 +112,22 @@ def write_pickles() -> None:
         high[get_global_id(0)] = x[get_global_id(0)] / by.y;
     }"""
     scale = "opencl1.2:(global float* x, float k) { x[get_global_id(0)] *= k; }"
-    halves = lz.call_all(split, {"x": np.int32([12, 34]), "by": (10, 5), "spare": 4}, global_size=2)
-    native = lz.call(scale, [np.float32([3]), 2], global_size=1, math="native")
+    halves = lz.call_all(split, {"x": np.array([12, 34], np.int32), "by": (10, 5), "spare": 4}, global_size=2)
+    native = lz.call(scale, [np.array([3], np.float32), 2], global_size=1, math="native")
     product = lz.matmul(lz.normal(1, 6), lz.uniform(2, 12), 2, 3, 4)
     code = lz.concat([scale[:20].encode(), scale[20:].encode()])
     pickles = {
-        "evaluated": lz.wrap(np.float64([0.1, -0.0, np.nan, 5e-324])),
+        "evaluated": lz.wrap(np.array([0.1, -0.0, np.nan, 5e-324], np.float64)),
         "untyped": lz.wrap(b"abc"),
         "not_reproducible": native,
         "pieces": lz.concat(halves.values()).view(np.uint32).slice(1, 3),
         "ops": lz.sum(lz.tanh(product), 2),
         "scalars": lz.concat(
-            [lz.call(scale, [np.float32([3]), k], global_size=1) for k in (0.1, 1e-41, np.inf)]
+            [lz.call(scale, [np.array([3], np.float32), k], global_size=1) for k in (0.1, 1e-41, np.inf)]
         ),
         "code_blob": lz.call(code, [product, 0.1], global_size=8),
         "try": lz.call("try:", [lz.max(product), product]),
-        "int_for_float": lz.call(scale, [np.float32([3]), np.array(2, "i4")], global_size=1),
+        "int_for_float": lz.call(scale, [np.array([3], np.float32), np.array(2, "i4")], global_size=1),
     }
     (HERE / "pickles").mkdir(exist_ok=True)
     pickled = {name: pickle.dumps(blob, 4) for name, blob in pickles.items() if blob is not native}

@@ -15,6 +15,7 @@ struct RunRequest {
     Options runtime;
     std::optional<std::string> out;
     std::optional<std::string> store;
+    int trust_strict_version = 0;
     std::optional<std::string> trace;
     bool raw = false;
     bool json = false;

@@ -101,6 +101,11 @@ private:
         run.add_option_function<std::string>("--memory-limit", set_limit, "Cap the device's memory")
             ->type_name("BYTES");
         add_path(run, "--store", "DIR", run_.store, "Reuse results from there, and add new ones");
+        run.add_option("--trust-strict-version", run_.trust_strict_version,
+                       "Take over the store's entries of this strict version and later")
+            ->type_name("N")
+            ->check(CLI::Range(1, strict_version()))
+            ->needs("--store");
         add_path(run, "--trace", "FILE", run_.trace, "Write a Chrome trace");
     }
 

@@ -4,6 +4,7 @@
 
 #include <lazycl/error.hpp>
 #include <lazycl/store.hpp>
+#include <lazycl/version.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -92,7 +93,7 @@ std::string text_report(const std::vector<Summary>& summaries) {
 }
 
 std::string json_report(const Runtime& runtime, const std::vector<Summary>& summaries,
-                        ResultStore::Counts store) {
+                        const ResultStore::Report& store) {
     auto outputs = nlohmann::json::object();
     for (const auto& output : summaries)
         outputs[output.name] = {{"bytes", output.bytes},
@@ -114,16 +115,28 @@ std::string json_report(const Runtime& runtime, const std::vector<Summary>& summ
                                 {"pending_nodes", stats.pending_nodes},
                                 {"pending_bytes", stats.pending_bytes},
                                 {"store_found", store.found},
-                                {"store_stored", store.stored}};
+                                {"store_stored", store.stored},
+                                {"store_older", store.older},
+                                {"store_taken_over", store.taken_over}};
     const nlohmann::json report{
         {"backend", runtime.device().backend}, {"outputs", outputs}, {"stats", counts}};
     return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
-ResultStore::Counts evaluate(const RunRequest& request, const Runtime& runtime,
+void warn_of_older_entries(std::size_t count) {
+    fmt::print(stderr,
+               "lazycl: the store has older entries for {} of this job's results, from before strict version "
+               "{}. They may be wrong, so they are computed again.\nTo take them over instead, pass "
+               "--trust-strict-version 1.\n",
+               count, strict_version());
+}
+
+ResultStore::Report evaluate(const RunRequest& request, const Runtime& runtime,
                              const std::vector<Blob>& blobs) {
     const auto progress = progress_display();
-    if (request.store) return ResultStore{*request.store}.eval(runtime, blobs, progress);
+    if (request.store)
+        return ResultStore{*request.store}.eval(runtime, blobs, progress,
+                                                {request.trust_strict_version, warn_of_older_entries});
     const auto evaluation = runtime.start(blobs);
     if (progress) progress(evaluation);
     evaluation.wait();

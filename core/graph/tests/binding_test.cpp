@@ -83,6 +83,57 @@ BOOST_AUTO_TEST_CASE(numbers_convert_up_to_the_edges_of_their_type) {
     check_throws<ArgumentError>([&] { run(0, 0x1p64); }, {"'b'"});
 }
 
+/// The bytes that a parameter of this type gets.
+Blob echo(const Runtime& lz, const std::string& type, const Argument::Value& value) {
+    return lz.call("opencl1.2:(global " + type + "* o, " + type + " k) { o[0] = k; }", {.global = 1},
+                   {out(1), {"k", value}});
+}
+
+BOOST_AUTO_TEST_CASE(a_nan_keeps_its_bits_until_it_is_converted) {
+    const Runtime lz;
+    const auto single = std::bit_cast<float>(0xffa00001);
+    const auto twice = std::bit_cast<double>(0xfff0000000000005);
+    check_equal<std::uint32_t>(echo(lz, "float", single).as<std::uint32_t>(), {0xffa00001});
+    check_equal<std::uint32_t>(echo(lz, "float", twice).as<std::uint32_t>(), {0x7fc00000});
+    check_equal<std::uint64_t>(echo(lz, "double2", vec(single, twice)).as<std::uint64_t>(),
+                               {0x7ff8000000000000, 0xfff0000000000005});
+}
+
+BOOST_AUTO_TEST_CASE(a_blob_of_another_type_is_converted_as_a_number_would_be) {
+    const Runtime lz;
+    const auto one = [&](auto number) { return lz.wrap(std::vector{number}); };
+    check_equal<float>(echo(lz, "float", one(-2)), {-2});
+    check_equal<float>(echo(lz, "float", one(0.1)), {0.1F});
+    check_equal<float>(echo(lz, "float", one(0x40000000).as<float>()), {2});
+    check_equal<float>(echo(lz, "float", one(0x40000000).as(Type::bytes)), {2});
+    check_equal<int>(echo(lz, "int", one(0xffffffffU)), {-1});
+    check_equal<int>(echo(lz, "int", one(std::int8_t{-3})), {-3});
+    // Pending on the device, and of a type that only an evaluation can tell.
+    check_equal<int>(echo(lz, "int", echo(lz, "float", 2)), {2});
+    check_equal<int>(echo(lz, "int", lz.call("try:", {one(5.F)})), {5});
+    for (const int lanes : {3, 4})
+        check_equal<float>(echo(lz, "float3", lz.wrap(counting(lanes, 1))), {1, 2, 3, 0});
+
+    const auto refused = [&](const Blob& blob, std::string_view cause) {
+        check_throws<ArgumentError>([&] { lz.eval({echo(lz, "int", blob)}); }, {"'k'", cause});
+    };
+    refused(one(2.5F), "2.5");
+    refused(echo(lz, "float", 2.5), "2.5");
+    refused(one(std::int64_t{1} << 40), "1099511627776");
+    refused(one(1).as<short>(), "2 of short");
+    refused(one(1).as(Type::f16), "holds half");
+}
+
+BOOST_AUTO_TEST_CASE(a_converted_number_counts_in_the_check_of_a_range) {
+    const Runtime lz;
+    const auto store_at = [&](float index) {
+        return lz.call("opencl1.2:(global int* o, int at) { o[at] = 1; }", {.global = 1},
+                       {out(2), lz.wrap(std::vector{index})});
+    };
+    check_equal<int>(store_at(1), {0, 1});
+    check_throws<ArgumentError>([&] { store_at(2); }, {"element 2"});
+}
+
 BOOST_AUTO_TEST_CASE(an_output_is_left_out_only_for_stores_at_the_own_id) {
     const Runtime lz;
     const auto grid =

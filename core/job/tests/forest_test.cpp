@@ -71,6 +71,48 @@ BOOST_AUTO_TEST_CASE(whatever_can_change_a_result_changes_its_id) {
     BOOST_TEST(std::set(ids.begin(), ids.end()).size() == ids.size());
 }
 
+BOOST_AUTO_TEST_CASE(an_id_has_the_type_of_a_blob_that_may_be_converted) {
+    const auto x = lz.wrap(std::vector{1.f});
+    const auto id_with = [&](const Blob& k) {
+        return id_of(lz.call(add_code, {.global = 1}, {out(1), x, k}));
+    };
+    for (const Blob& k : {lz.wrap(std::vector{2}), lz.call("try:", {lz.wrap(std::vector{2})})})
+        BOOST_TEST(id_with(k) != id_with(k.as<float>()));
+    BOOST_TEST(id_with(x) == id_with(x.as(Type::bytes)));
+}
+
+BOOST_AUTO_TEST_CASE(a_saved_job_keeps_each_nan) {
+    constexpr std::string_view text = "opencl1.2:(global float* o, float k) { o[0] = k; }";
+    const auto code = lz.wrap(std::span{text});
+    const std::array<std::uint32_t, 4> nans{0x7fc00000, 0xffc00000, 0x7fa00001, 0x7fe00001};
+    std::set<std::string> ids;
+    for (const auto bits : nans) {
+        const std::vector<Argument> arguments{out(1), std::bit_cast<float>(bits)};
+        const Job job{
+            {{"a", lz.call(text, {.global = 1}, arguments)}, {"b", lz.call(code, {.global = 1}, arguments)}}};
+        save_job(folder / "nan.json", job);
+        const auto loaded = load_job(lz, folder / "nan.json").blobs();
+        BOOST_TEST(merkle_ids(loaded) == merkle_ids(job.blobs()));
+        ids.insert({id_of(loaded[0]), id_of(loaded[1])});
+        for (const auto& blob : loaded) BOOST_TEST(holds<std::uint32_t>(blob, {bits}));
+    }
+    BOOST_TEST(ids.size() == 2 * nans.size());
+    BOOST_TEST(holds<std::uint64_t>(
+        define(R"("type": "double", "values": ["nan:0xfff0000000000005", "nan:0xffa00001"])"),
+        {0xfff0000000000005, 0x7ff8000000000000}));
+    check_refused([&] { (void)define(R"("type": "float", "values": ["nan:0x3f800000"])"); }, {"of a NaN"});
+}
+
+BOOST_AUTO_TEST_CASE(a_saved_job_knows_which_leaves_are_not_reproducible) {
+    const auto drawn = tickets(lz);
+    const auto same_bytes = lz.wrap(drawn.to_vector<float>());
+    BOOST_TEST(id_of(drawn) != id_of(same_bytes));
+    save_job(folder / "job.json", {{{"drawn", add(lz, drawn, 1)}, {"given", add(lz, same_bytes, 1)}}});
+    const auto loaded = load_job(lz, folder / "job.json").blobs();
+    BOOST_TEST(!loaded[0].reproducible());
+    BOOST_TEST(loaded[1].reproducible());
+}
+
 BOOST_AUTO_TEST_CASE(an_id_follows_includes_but_not_folders) {
     const auto id_in = [&](const fs::path& place) {
         return merkle_ids(load_job(lz, place / "step.json").blobs());

@@ -1,7 +1,8 @@
 test(
   'job',
   executable(
-    'job_test', 'forest_test.cpp', 'load_test.cpp', 'npy_test.cpp', 'store_test.cpp', 'verify_test.cpp',
+    'job_test', 'forest_test.cpp', 'load_test.cpp', 'npy_test.cpp', 'store_test.cpp', 'upgrade_test.cpp',
+    'verify_test.cpp',
     dependencies: [test_dep, lazycl_dep], kwargs: test_options,
   ),
   suite: 'host', env: test_env, depends: module_targets, timeout: 300,

@@ -47,7 +47,6 @@ BOOST_AUTO_TEST_CASE(other_arrays_are_refused_with_the_cause) {
                                                                    {"structured.npy", "structured dtype"},
                                                                    {"objects.npy", "pickled"},
                                                                    {"datetime.npy", "(datetime)"},
-                                                                   {"archive.npz", ".npz archive"},
                                                                    {"absent.npy", "No such file"},
                                                                    {".", "not a regular file"}})
         check_refused<FileError>([&] { (void)lz.load(fixture(row[0])); }, {row[0], row[1]});
@@ -70,6 +69,40 @@ BOOST_AUTO_TEST_CASE(broken_files_are_refused) {
     refused(npy_with_header(start + "'shape': (-1,)}"), "a size in the shape");
     refused(npy_with_header(start + "}"), "no 'shape'");
     refused(npy_with_header(start + "'descr': '<f8'}"), "repeated key");
+}
+
+BOOST_AUTO_TEST_CASE(an_archive_gives_its_only_array_or_the_one_that_a_key_names) {
+    const auto digest_of = [&](const std::string& name) { return lz.load(fixture(name)).digest(); };
+    const auto file = [&](const std::string& name) { return R"("file": ")" + fixture(name).string() + '"'; };
+    for (const std::string name : {"archive.npz", "compressed.npz"}) {
+        BOOST_TEST(lz.load(fixture(name)).digest() == digest_of("f4.npy"));
+        BOOST_TEST(define(file(name) + R"(, "type": "float")").digest() == digest_of("f4.npy"));
+    }
+    BOOST_TEST(lz.load(fixture("several.npz"), "b\u00e9").digest() == digest_of("f8.npy"));
+    BOOST_TEST(lz.load(fixture("several.npz"), "empty").size() == 0U);
+    BOOST_TEST(define(file("several.npz") + R"(, "key": "a")").digest() == digest_of("i4.npy"));
+    check_refused([&] { (void)define(file("several.npz")); }, {"several.npz", "3 arrays", "'key'", "a, b"});
+    check_refused([&] { (void)define(file("several.npz") + R"(, "key": "c")"); }, {"no array 'c'", "a, b"});
+    check_refused([&] { (void)define(file("f4.npy") + R"(, "key": "a")"); }, {"no .npz archive"});
+    check_refused([&] { (void)define(file("archive.npz") + R"(, "type": "int")"); }, {"holds float"});
+}
+
+BOOST_AUTO_TEST_CASE(a_damaged_archive_never_gives_other_numbers) {
+    const auto expected = lz.load(fixture("f4.npy")).digest();
+    for (const std::string name : {"archive.npz", "compressed.npz"}) {
+        const auto good = base::read_file(fixture(name));
+        for (std::size_t at = 0; at < good.size(); at += 3) {
+            check_refused<FileError>([&] { (void)lz.load(write("cut.npz", good.substr(0, at))); },
+                                     {"cut.npz"});
+            auto changed = good;
+            changed[at] ^= 1;
+            try {
+                BOOST_TEST(lz.load(write("changed.npz", changed)).digest() == expected);
+            } catch (const FileError& error) {
+                BOOST_TEST(std::string_view{error.what()}.find("changed.npz") != std::string_view::npos);
+            }
+        }
+    }
 }
 
 BOOST_AUTO_TEST_CASE(a_failed_save_leaves_nothing) {

@@ -94,6 +94,14 @@ BOOST_AUTO_TEST_CASE(nothing_above_an_unreproducible_call_is_stored) {
     BOOST_TEST(files_under("store").empty());
 }
 
+BOOST_AUTO_TEST_CASE(an_entry_vouches_for_no_equal_bytes_that_are_not_reproducible) {
+    const auto x = lz.wrap(std::vector{1.f});
+    store.eval(lz, {lz.call("try:", {x})});
+    const auto doubtful = lz.call("try:", {not_reproducible(x)});
+    store.eval(lz, {doubtful});
+    BOOST_TEST(!doubtful.reproducible());
+}
+
 BOOST_AUTO_TEST_CASE(try_still_survives_a_failure_and_skips_the_rest) {
     const auto result = run([](const Runtime& runtime) {
         const auto x = runtime.wrap(std::vector{1.f});

@@ -144,6 +144,21 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual((first["stats"]["store_stored"], second["stats"]["launches"]), (20, 0))
         self.assertEqual(first["outputs"], second["outputs"])
 
+    @once
+    def test_the_releases_store_is_reported_or_taken_over(self):
+        job, trust = JOBS / "../released/job/saved.json", "--trust-strict-version"
+        stores = [shutil.copytree(JOBS / "../released/store", self.folder / name) for name in "ab"]
+        wary = lazycl("run", job, "--json", "--store", stores[0])
+        self.assertRegex(wary.stderr, f"(?s)older entries for 8 .*{trust} 1")
+        trusting = lazycl("run", job, "--json", "--store", stores[1], trust, 1)
+        self.assertEqual(trusting.stderr, "")
+        wary, trusting = json.loads(wary.stdout), json.loads(trusting.stdout)
+        self.assertEqual(wary["outputs"], trusting["outputs"])
+        self.assertEqual((wary["stats"]["store_found"], wary["stats"]["store_older"]), (0, 8))
+        self.assertEqual((trusting["stats"]["store_taken_over"], trusting["stats"]["launches"]), (8, 1))
+        self.fails(2, "--store", "run", job, trust, 1)
+        self.fails(2, trust, "run", job, "--store", stores[0], trust, 99)
+
     def test_verify_agrees_with_reference(self):
         text = self.succeeds("verify", "--backend", "reference", "--backend", BACKEND, NET)
         self.assertIn(f"state10: same, sha256 {net_digest()}", text)
