@@ -18,6 +18,6 @@ python.extension_module(
 )
 python.install_sources(
   'lazycl/__init__.py', 'lazycl/_blob.py', 'lazycl/_core.pyi', 'lazycl/_errors.py', 'lazycl/_forest.py',
-  'lazycl/_runtime.py', 'lazycl/dask.py', 'lazycl/py.typed',
+  'lazycl/_records.py', 'lazycl/_runtime.py', 'lazycl/dask.py', 'lazycl/py.typed',
   subdir: 'lazycl',
 )

@@ -11,6 +11,8 @@
 #include <nanobind/stl/vector.h>
 #include <unistd.h>
 
+#include <cfenv>
+
 namespace lazycl::python {
 namespace {
 
@@ -34,7 +36,12 @@ private:
 };
 
 using Waits = nb::call_guard<ReleasedGil>;
-using Bytes = View<std::byte>;
+
+/// What a blob's NumPy array is a view of.
+struct Bytes {
+    View<std::byte> view;
+    bool reproducible;
+};
 
 template <class Work>
 auto without_gil(Work work) {
@@ -43,7 +50,8 @@ auto without_gil(Work work) {
 }
 
 /// NumPy keeps the object as the array's base, and lets nobody make that array writable.
-nb::dict array_interface(const Bytes& bytes) {
+nb::dict array_interface(const Bytes& owner) {
+    const auto& bytes = owner.view;
     static const std::byte somewhere{};
     nb::dict fields;
     fields["version"] = 3;
@@ -69,17 +77,31 @@ nb::object make_call(const Runtime& runtime, nb::handle code, nb::handle fields,
     return nb::make_tuple(entries, outputs.primary);
 }
 
-/// The same bytes, evaluated and not reproducible, which is what `try:` gives when it falls back.
-Blob distrust(const Runtime& runtime, const Blob& blob) {
-    const auto failing =
-        runtime.apply([](const std::vector<Blob>&) -> Blob { throw EvaluationError{"unused"}; }, {});
-    auto result = runtime.call("try:", {failing, blob});
-    runtime.eval({result});
-    return result;
+nb::list list_parameters(const nb::bytes& code, nb::handle fields) {
+    nb::list entries;
+    for (const auto& parameter : kernel_parameters({code.c_str(), code.size()}, launch_from(fields)))
+        entries.append(nb::make_tuple(to_python(parameter.name), to_python(parameter.spelling),
+                                      name_of(parameter.type), parameter.lanes, parameter.bytes));
+    return entries;
+}
+
+/// A pending blob whose evaluation is refused with this message.
+Blob refusal(const Runtime& runtime, const std::string& message) {
+    return runtime.apply([message](const std::vector<Blob>&) -> Blob { throw ArgumentError{message}; }, {});
+}
+
+nb::object in_default_fp_mode(const nb::callable& work) {
+    std::fenv_t saved{};
+    std::fegetenv(&saved);
+    const std::unique_ptr<const std::fenv_t, int (*)(const std::fenv_t*)> restore{&saved, std::fesetenv};
+    std::fesetenv(FE_DFL_ENV);
+    return work();
 }
 
 void bind_blob(nb::module_& module) {
-    nb::class_<Bytes>(module, "Bytes").def_prop_ro("__array_interface__", array_interface);
+    nb::class_<Bytes>(module, "Bytes")
+        .def_prop_ro("__array_interface__", array_interface)
+        .def_ro("reproducible", &Bytes::reproducible);
     nb::class_<Blob>(module, "Blob")
         .def(
             "type", [](const Blob& blob) { return name_of(blob.type()); }, Waits{})
@@ -87,7 +109,12 @@ void bind_blob(nb::module_& module) {
         .def("reproducible", &Blob::reproducible, Waits{})
         .def("digest", &Blob::digest, Waits{})
         .def(
-            "bytes", [](const Blob& blob) { return blob.view<std::byte>(); }, Waits{})
+            "bytes",
+            [](const Blob& blob) {
+                return Bytes{blob.view<std::byte>(), blob.reproducible()};
+            },
+            Waits{})
+        .def("not_reproducible", not_reproducible, Waits{})
         .def("evaluated", &Blob::evaluated)
         .def("slice", &Blob::slice)
         .def("as_type", [](const Blob& blob, nb::handle type) { return blob.as(type_from(type)); });
@@ -110,7 +137,7 @@ void bind_runtime(nb::module_& module) {
         .def("stats", [](const Runtime& runtime) { return to_python(runtime.stats()); })
         .def("borrow", [](const Runtime& runtime, nb::handle type,
                           nb::handle object) { return borrow_buffer(runtime, type_from(type), object); })
-        .def("distrust", distrust, Waits{})
+        .def("refusal", refusal)
         .def("call_all", make_call)
         .def("eval", &Runtime::eval, Waits{})
         .def("start", &Runtime::start, Waits{});
@@ -147,6 +174,8 @@ NB_MODULE(_core, module) {
     module.def("languages", languages, Waits{});
     module.def("version", version);
     module.def("strict_version", strict_version);
+    module.def("kernel_parameters", list_parameters);
+    module.def("in_default_fp_mode", in_default_fp_mode);
     module.def("merkle_ids", merkle_ids, Waits{});
     module.def("forest_of", [](const std::vector<Blob>& blobs) {
         return to_python(without_gil([&] { return forest_of(blobs); }));

@@ -4,6 +4,7 @@
 
 #include <nanobind/stl/string.h>
 
+#include <cstring>
 #include <map>
 
 namespace lazycl::python {
@@ -17,8 +18,20 @@ Sizes sizes_from(nb::handle values) {
     return sizes;
 }
 
+template <class Real>
+Number real_from(const nb::bytes& bits) {
+    if (bits.size() != sizeof(Real)) throw ArgumentError{"a floating-point number has 4 or 8 bytes"};
+    Real value{};
+    std::memcpy(&value, bits.data(), sizeof value);
+    return value;
+}
+
 Number number_from(nb::handle number) {
     if (nb::isinstance<nb::float_>(number)) return nb::cast<double>(number);
+    if (nb::isinstance<nb::bytes>(number)) {
+        const auto bits = nb::cast<nb::bytes>(number);
+        return bits.size() == sizeof(float) ? real_from<float>(bits) : real_from<double>(bits);
+    }
     if (std::int64_t value = 0; nb::try_cast(number, value)) return value;
     return nb::cast<std::uint64_t>(number);
 }
@@ -39,8 +52,14 @@ nb::object sizes_to_python(const Sizes& sizes) {
     return values;
 }
 
+/// A floating-point number goes as its bytes. Widening it, or pickling it as text, could lose a subnormal or
+/// a NaN's payload.
 nb::object number_to_python(const Number& number) {
-    return std::visit([](auto value) { return nb::cast(value); }, number.value);
+    const auto convert = [](auto value) -> nb::object {
+        if constexpr (std::is_integral_v<decltype(value)>) return nb::cast(value);
+        return nb::bytes(&value, sizeof value);
+    };
+    return std::visit(convert, number.value);
 }
 
 /// None stands for a blob.

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
 from ._errors import ArgumentError
+from ._records import copy_with_padding, copy_with_zero_padding, record_bytes
 
 _CODES = dict(
     char="i1", uchar="u1", short="i2", ushort="u2", int="i4", uint="u4", long="i8", ulong="u8",
@@ -43,28 +44,51 @@ def is_immutable(array: NDArray[Any]) -> bool:
     return isinstance(root, bytes | _core.Bytes) and not writable
 
 
-def borrow_array(runtime: _core.Runtime, array: NDArray[Any]) -> _core.Blob:
-    return runtime.borrow(type_of(array.dtype), array.reshape(-1).view(np.uint8))
+def is_reproducible(data: object) -> bool:
+    """False for a blob that is not, for any view of its array, and for a list that holds either."""
+    if isinstance(data, list | tuple):
+        return set(map(type, data)) <= {int, float} or all(map(is_reproducible, data))
+    while data is not None and not isinstance(data, Blob | _core.Bytes):
+        data = data.obj if isinstance(data, memoryview) else getattr(data, "base", None)
+    return data is None or data.reproducible
 
 
-def wrap_data(runtime: _core.Runtime, data: ArrayLike, dtype: DTypeLike | None = None) -> _core.Blob:
-    """Copies once, or not at all if nothing can change the data."""
+def borrow_array(runtime: _core.Runtime, array: NDArray[Any], reproducible: bool) -> Blob:
+    handle = runtime.borrow(type_of(array.dtype), array.reshape(-1).view(np.uint8))
+    return Blob(handle if reproducible else handle.not_reproducible(), record_bytes(array.dtype))
+
+
+def private_array(data: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
+    """In C order and the host's byte order. Copies, unless nothing can change the data."""
     if isinstance(data, bytes | bytearray):
         data = np.frombuffer(data, "V1" if dtype is None else dtype)
-    array = data if isinstance(data, np.ndarray) else np.array(data, dtype)
+    # Whatever is not an array is copied here.
+    array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, dtype)
+    needs_copy = isinstance(data, np.ndarray) and not is_immutable(data)
     native = np.dtype(array.dtype if dtype is None else dtype).newbyteorder("=")
-    # Whatever is not an array has just been copied.
-    needs_copy = array is data and not is_immutable(array)
-    return borrow_array(runtime, np.asarray(array).astype(native, order="C", copy=needs_copy))
+    if not native.names or native.hasobject:
+        return array.astype(native, order="C", copy=needs_copy)
+    if not isinstance(data, np.ndarray) or array.dtype != native:
+        return copy_with_zero_padding(array.astype(native, copy=False))
+    return copy_with_padding(array) if needs_copy or not array.flags.c_contiguous else array
+
+
+def wrap_data(runtime: _core.Runtime, data: ArrayLike, dtype: DTypeLike | None = None) -> Blob:
+    if isinstance(data, Blob) and dtype is None:
+        same_bytes = wrap_data(runtime, data.numpy().view("V1" if data.type == "bytes" else data.dtype))
+        return Blob(same_bytes._handle, data._record_bytes)
+    array = _core.in_default_fp_mode(lambda: private_array(data, dtype))
+    return borrow_array(runtime, array, is_reproducible(data))
 
 
 class Blob:
     """An immutable, flat array that may not have been computed yet. Reading it evaluates it."""
 
-    __slots__ = ("_handle", "__weakref__")
+    __slots__ = ("_handle", "_record_bytes", "__weakref__")
 
-    def __init__(self, handle: _core.Blob) -> None:
+    def __init__(self, handle: _core.Blob, record_bytes: int = 0) -> None:
         self._handle = handle
+        self._record_bytes = record_bytes  # of the structured array that it came from
 
     @property
     def type(self) -> str:
@@ -99,13 +123,15 @@ class Blob:
 
     def view(self, dtype: DTypeLike) -> Blob:
         """The same bytes as another type. Lazy."""
-        return Blob(self._handle.as_type(type_of(dtype)))
+        return Blob(self._handle.as_type(type_of(dtype)), record_bytes(np.dtype(dtype)))
 
     def slice(self, first: int, count: int) -> Blob:
         """In elements. Lazy."""
         if min(first, count) < 0:
             raise ArgumentError(f"a slice can't have {count} elements from element {first}")
-        return Blob(self._handle.slice(first, count))
+        size = self._record_bytes
+        whole_records = size and first % size == count % size == 0
+        return Blob(self._handle.slice(first, count), size if whole_records else 0)
 
     def __len__(self) -> int:
         return self.nbytes // self.dtype.itemsize

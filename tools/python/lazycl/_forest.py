@@ -1,4 +1,7 @@
-"""Forests as plain data, for pickles and Dask. They are flat lists, so nothing recurses over a chain."""
+"""Forests as plain data, for pickles and Dask. They are flat lists, so nothing recurses over a chain.
+
+Users' pickles name these classes, their fields and `restore`, so those stay.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from . import _core
-from ._blob import Blob, handles, wrap_data
+from ._blob import Blob, handles
 from ._errors import Unsupported
 from ._runtime import default_runtime
 
@@ -24,9 +27,8 @@ class Leaf:
         return cls(blob.numpy(), blob.type, blob.reproducible)
 
     def __call__(self) -> list[Blob]:
-        runtime = default_runtime()._handle
-        handle = wrap_data(runtime, self.data.view("V1") if self.type == "bytes" else self.data)
-        return [Blob(handle if self.reproducible else runtime.distrust(handle))]
+        blob = default_runtime().wrap(self.data.view("V1") if self.type == "bytes" else self.data)
+        return [blob if self.reproducible else Blob(blob._handle.not_reproducible())]
 
 
 @dataclass
@@ -48,10 +50,10 @@ class Call:
     strict_version: int = field(default_factory=_core.strict_version)
 
     def __call__(self, *blobs: Blob) -> list[Blob]:
-        if self.strict_version != _core.strict_version():
+        if self.strict_version > _core.strict_version():
             raise Unsupported(
                 f"this recipe was made under strict version {self.strict_version}, "
-                f"and this process has version {_core.strict_version()}"
+                f"which is newer than this process's version {_core.strict_version()}"
             )
         inputs = iter(handles(blobs))
         code = next(inputs) if self.code is None else self.code
@@ -96,15 +98,17 @@ def steps_of(blobs: list[Blob]) -> tuple[list[Step], list[str]]:
     return steps, [nodes[root][0] for root in roots]
 
 
-def restore(steps: list[Step], root: str) -> Blob:
+def restore(steps: list[Step], root: str, record_bytes: int = 0) -> Blob:
     blobs: dict[str, Blob] = {}
     for step in steps:
         blobs.update(zip(step.outputs, step.make(*(blobs[name] for name in step.inputs)), strict=True))
-    return blobs[root]
+    return Blob(blobs[root]._handle, record_bytes)
 
 
 def reduce_blob(blob: Blob) -> tuple[Any, ...]:
+    # Left out if it can be, so that an earlier release gets as far as its own check of the version.
+    records = (blob._record_bytes,) if blob._record_bytes else ()
     if blob.evaluated:  # spares hashing it
-        return restore, ([Step(Leaf.of(blob), [], [""])], "")
+        return restore, ([Step(Leaf.of(blob), [], [""])], "", *records)
     steps, (root,) = steps_of([blob])
-    return restore, (steps, root)
+    return restore, (steps, root, *records)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import operator
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,8 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._blob import Blob, borrow_array, handles, owners, type_of, wrap_data
+from ._blob import Blob, borrow_array, handles, is_reproducible, owners, type_of, wrap_data
 from ._errors import ArgumentError
+from ._records import check_record_sizes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -127,9 +129,13 @@ def _launch(
     return *sizes, str(kernel), str(options), native, str(file), bool(allow_network)
 
 
-def _number(label: str, value: object) -> int | float:
-    if isinstance(value, float | np.floating):
+def _number(label: str, value: object) -> _core.Number:
+    if isinstance(value, float):
         return float(value)
+    if isinstance(value, np.float32):
+        return value.tobytes()
+    if isinstance(value, np.floating):
+        return math.nan if np.isnan(value) else _core.in_default_fp_mode(lambda: float(value))
     if not isinstance(value, int | np.integer | np.bool_):
         raise ArgumentError(f"{label} can't be or hold a {type(value).__name__}")
     if not -(2**63) <= int(value) < 2**64:
@@ -161,13 +167,15 @@ class Runtime:
 
     def wrap(self, data: ArrayLike, dtype: DTypeLike | None = None) -> Blob:
         """The elements in C order. They are copied, unless nothing can change them."""
-        return Blob(wrap_data(self._handle, data, dtype))
+        return wrap_data(self._handle, data, dtype)
 
     def borrow(self, array: NDArray[Any]) -> Blob:
         """Never copies. The array becomes read-only, and you must not write to it through older views."""
         if not array.flags.c_contiguous:
             raise ArgumentError("only a C-contiguous array can be borrowed; wrap() copies any")
-        blob = Blob(borrow_array(self._handle, array))
+        if array.dtype != array.dtype.newbyteorder("="):
+            raise ArgumentError("only an array in the host's byte order can be borrowed; wrap() converts any")
+        blob = borrow_array(self._handle, array, is_reproducible(array))
         for owner in owners(array):
             if isinstance(owner, np.ndarray):
                 owner.flags.writeable = False
@@ -191,7 +199,9 @@ class Runtime:
         return self._handle.start(handles(blobs))
 
     def concat(self, parts: Iterable[Data]) -> Blob:
-        return self.call("concat:", list(parts))
+        values = [self._as_blob(part) for part in parts]
+        sizes = {_record_bytes(value) for value in values}
+        return Blob(self.call("concat:", values)._handle, sizes.pop() if len(sizes) == 1 else 0)
 
     def matmul(
         self,
@@ -255,22 +265,34 @@ class Runtime:
         if not isinstance(args, Mapping | list | tuple):
             raise ArgumentError(f"the arguments must be a list or a dict, not a {type(args).__name__}")
         pairs = args.items() if isinstance(args, Mapping) else [("", value) for value in args]
-        values = [
-            (name, self._value(f"argument {name or i!r}", value)) for i, (name, value) in enumerate(pairs)
+        values = [(name, self._as_blob(value)) for name, value in pairs]
+        fields = _launch(**launch)
+        if any(_record_bytes(value) for _, value in values):
+            text = code.numpy().tobytes() if isinstance(code, Blob) else code.encode()
+            check_record_sizes(text, fields, [(name, _record_bytes(value)) for name, value in values])
+        arguments = [
+            (name, _value(f"argument {name or i!r}", value)) for i, (name, value) in enumerate(values)
         ]
-        text = code._handle if isinstance(code, Blob) else code.encode()
-        return self._handle.call_all(text, _launch(**launch), values)
+        return self._handle.call_all(
+            code._handle if isinstance(code, Blob) else code.encode(), fields, arguments
+        )
 
-    def _value(self, label: str, value: Argument) -> _core.Constant | _core.Blob:
-        if isinstance(value, Blob):
-            return value._handle
-        if isinstance(value, np.ndarray | bytes):
-            return wrap_data(self._handle, value)
-        if isinstance(value, Space):
-            return _size(label, value.amount), bool(value.in_bytes)
-        if isinstance(value, list | tuple):
-            return [_number(label, lane) for lane in value]
-        return _number(label, value)
+    def _as_blob(self, value: Argument) -> Argument:
+        return wrap_data(self._handle, value) if isinstance(value, np.ndarray | bytes) else value
+
+
+def _record_bytes(value: Argument) -> int:
+    return value._record_bytes if isinstance(value, Blob) else 0
+
+
+def _value(label: str, value: Argument) -> _core.Constant | _core.Blob:
+    if isinstance(value, Blob):
+        return value._handle
+    if isinstance(value, Space):
+        return _size(label, value.amount), bool(value.in_bytes)
+    if isinstance(value, list | tuple):
+        return [_number(label, lane) for lane in value]
+    return _number(label, value)
 
 
 def _bits_of_real(dtype: DTypeLike) -> int:

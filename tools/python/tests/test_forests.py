@@ -77,6 +77,41 @@ def test_tasks_are_keyed_by_merkle_id(lz):
     assert not blob.evaluated
 
 
+def faulty(lz, x):
+    return lz.call("opencl1.2:(global int* x) { x[x[0] * x[0] + 9] = 1; }", [x], global_size=1)
+
+
+def run_tasks(*blobs):
+    """The first blob, through a graph that has travelled."""
+    graph, keys = copy_of(to_tasks(blobs))
+    return dask.get(graph, keys[0])
+
+
+@pytest.mark.parametrize("as_blob", [False, True])
+def test_a_task_of_try_falls_back_and_skips_the_rest(lz, as_blob):
+    x = lz.call(ADD, [np.int32([1]), 1], global_size=1)
+    good, bad = lz.call(ADD, [x, 1], global_size=1), lz.call(ADD, [faulty(lz, x), 1], global_size=1)
+
+    def attempt(*args):
+        return lz.call(lz.concat([b"tr", b"y:"]) if as_blob else "try:", args)
+
+    launches = lz.stats.launches
+    result = run_tasks(lz.concat([x, attempt(good, bad)]))
+    assert (result.numpy().tolist(), result.reproducible) == ([2, 3], True)
+    assert lz.stats.launches - launches == 2
+    for blobs in [attempt(bad, good)], [attempt(attempt(bad, bad), good)], [attempt(bad, good), bad]:
+        result = run_tasks(*blobs)
+        assert (result.numpy().tolist(), result.reproducible) == ([3], False)
+    with pytest.raises(lazycl.KernelFault):
+        run_tasks(attempt(bad, bad))
+
+
+def test_a_task_of_try_survives_a_check_that_had_to_wait(lz):
+    x = lz.call("try:", [np.int32([7])])  # its size is unknown until it is evaluated
+    too_long = lz.call(ADD, [x, 1], global_size=2)
+    assert_array_equal(run_tasks(lz.concat([x, lz.call("try:", [too_long, x])])), [7, 7])
+
+
 def test_a_cluster_of_mixed_backends_survives_a_killed_worker(lz, net, tmp_path):
     if not any(entry.backend == "pocl" and entry.device for entry in lazycl.devices()):
         pytest.skip("PoCL is missing")
