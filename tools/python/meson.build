@@ -12,7 +12,7 @@ nanobind_lib = static_library(
 )
 
 python.extension_module(
-  '_core', 'borrowed.cpp', 'module.cpp', 'values.cpp',
+  '_core', 'arrays.cpp', 'borrowed.cpp', 'module.cpp', 'values.cpp',
   link_with: nanobind_lib, dependencies: [nanobind_dep, lazycl_dep], gnu_symbol_visibility: 'inlineshidden',
   install: true, install_rpath: '$ORIGIN', subdir: 'lazycl',
 )
@@ -20,4 +20,12 @@ python.install_sources(
   'lazycl/__init__.py', 'lazycl/_blob.py', 'lazycl/_core.pyi', 'lazycl/_errors.py', 'lazycl/_forest.py',
   'lazycl/_records.py', 'lazycl/_runtime.py', 'lazycl/dask.py', 'lazycl/py.typed',
   subdir: 'lazycl',
+)
+python.install_sources('lazycl/_arrays.pyi', subdir: 'lazycl')
+python.install_sources(
+  'lazycl/array/__init__.py', 'lazycl/array/_arguments.py', 'lazycl/array/_array.py', 'lazycl/array/_creation.py',
+  'lazycl/array/_dtypes.py', 'lazycl/array/_elementwise.py', 'lazycl/array/_errors.py', 'lazycl/array/_keys.py',
+  'lazycl/array/_manipulation.py', 'lazycl/array/_reductions.py', 'lazycl/array/_sorting.py', 'lazycl/array/nn.py',
+  'lazycl/array/random.py',
+  subdir: 'lazycl/array',
 )

@@ -1,5 +1,7 @@
 // lazycl._core, which the package's Python classes wrap.
+#include "arrays.hpp"
 #include "borrowed.hpp"
+#include "gil.hpp"
 #include "values.hpp"
 
 #include <lazycl/error.hpp>
@@ -9,45 +11,17 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
-#include <unistd.h>
 
 #include <cfenv>
 
 namespace lazycl::python {
 namespace {
 
-class ReleasedGil {
-public:
-    ReleasedGil() = default;
-    ReleasedGil(const ReleasedGil&) = delete;
-    ReleasedGil& operator=(const ReleasedGil&) = delete;
-    ~ReleasedGil() {
-        try {
-            PyEval_RestoreThread(state_);
-        } catch (...) {
-            // An exiting interpreter ends a daemon thread by unwinding it, which a destructor would turn into
-            // an abort. The thread sleeps instead, as it does from Python 3.14 on.
-            for (;;) pause();
-        }
-    }
-
-private:
-    PyThreadState* state_ = PyEval_SaveThread();
-};
-
-using Waits = nb::call_guard<ReleasedGil>;
-
 /// What a blob's NumPy array is a view of.
 struct Bytes {
     View<std::byte> view;
     bool reproducible;
 };
-
-template <class Work>
-auto without_gil(Work work) {
-    const ReleasedGil released;
-    return work();
-}
 
 /// NumPy keeps the object as the array's base, and lets nobody make that array writable.
 nb::dict array_interface(const Bytes& owner) {
@@ -170,6 +144,7 @@ NB_MODULE(_core, module) {
     nb::module_::import_("atexit").attr("register")(nb::cpp_function(stop_releasing_buffers));
     bind_blob(module);
     bind_runtime(module);
+    bind_arrays();
     module.def("devices", list_devices);
     module.def("languages", languages, Waits{});
     module.def("version", version);

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -48,6 +48,8 @@ def is_reproducible(data: object) -> bool:
     """False for a blob that is not, for any view of its array, and for a list that holds either."""
     if isinstance(data, list | tuple):
         return set(map(type, data)) <= {int, float} or all(map(is_reproducible, data))
+    if hasattr(data, "__lazycl_blob__"):
+        data = data.__lazycl_blob__()
     while data is not None and not isinstance(data, Blob | _core.Bytes):
         data = data.obj if isinstance(data, memoryview) else getattr(data, "base", None)
     return data is None or data.reproducible
@@ -136,6 +138,9 @@ class Blob:
     def __len__(self) -> int:
         return self.nbytes // self.dtype.itemsize
 
+    def __lazycl_blob__(self) -> Blob:
+        return self
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False and dtype is not None and np.dtype(dtype) != self.dtype:
             raise ArgumentError(f"a blob of {self.dtype} can't become {np.dtype(dtype)} without a copy")
@@ -159,10 +164,16 @@ class Blob:
         return reduce_blob(self)
 
 
-def handles(blobs: Iterable[Blob]) -> list[_core.Blob]:
-    return [blob._handle for blob in blobs]
+class BlobLike(Protocol):
+    """A blob, or what stands for one, as an array of `lazycl.array` does."""
+
+    def __lazycl_blob__(self) -> Blob: ...
 
 
-def merkle_ids(blobs: Iterable[Blob]) -> list[str]:
+def handles(blobs: Iterable[BlobLike]) -> list[_core.Blob]:
+    return [blob.__lazycl_blob__()._handle for blob in blobs]
+
+
+def merkle_ids(blobs: Iterable[BlobLike]) -> list[str]:
     """Each blob's id: a hash of its recipe, or of its contents once it is evaluated."""
     return _core.merkle_ids(handles(blobs))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._blob import Blob, borrow_array, handles, is_reproducible, owners, type_of, wrap_data
+from ._blob import Blob, BlobLike, borrow_array, handles, is_reproducible, owners, type_of, wrap_data
 from ._errors import ArgumentError
 from ._records import check_record_sizes
 
@@ -41,7 +41,7 @@ def local(count: int) -> Space:
 
 
 Number: TypeAlias = int | float | np.integer[Any] | np.floating[Any]
-Data: TypeAlias = Blob | NDArray[Any] | bytes
+Data: TypeAlias = BlobLike | NDArray[Any] | bytes
 Argument: TypeAlias = Data | Number | Sequence[Number] | Space
 Arguments: TypeAlias = Sequence[Argument] | Mapping[str, Argument]
 Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
@@ -190,11 +190,11 @@ class Runtime:
         """Like `call`, but gives every output, by name."""
         return {name: Blob(handle) for name, handle in self._call(code, args, launch)[0]}
 
-    def eval(self, blobs: Iterable[Blob]) -> None:
+    def eval(self, blobs: Iterable[BlobLike]) -> None:
         """Evaluates these blobs together. Their values stay on the device."""
         self._handle.eval(handles(blobs))
 
-    def start(self, blobs: Iterable[Blob]) -> _core.Evaluation:
+    def start(self, blobs: Iterable[BlobLike]) -> _core.Evaluation:
         """Like `eval`, but returns at once."""
         return self._handle.start(handles(blobs))
 
@@ -278,6 +278,8 @@ class Runtime:
         )
 
     def _as_blob(self, value: Argument) -> Argument:
+        if hasattr(value, "__lazycl_blob__"):
+            return value.__lazycl_blob__()
         return wrap_data(self._handle, value) if isinstance(value, np.ndarray | bytes) else value
 
 

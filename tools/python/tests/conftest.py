@@ -15,6 +15,11 @@ def lz(request):
 
 
 @pytest.fixture
+def ref():
+    return lazycl.Runtime("reference")
+
+
+@pytest.fixture
 def root():
     return Path(__file__).resolve().parents[3]
 

@@ -1,0 +1,41 @@
+// One pass of a reduction along the middle of three axes. A work-item joins 32 elements: neighbours, then
+// neighbouring results, and so on. IN is the elements' type, and one of SUM, PROD, MIN and MAX is defined.
+// Joining `neutral` changes nothing, so it stands for the elements past the end.
+
+T join(T a, T b) {
+#if defined(SUM)
+    return a + b;
+#elif defined(PROD)
+    return a * b;
+#elif defined(MIN) && REAL
+    return isunordered(a, b) ? NAN : min(a, b);
+#elif defined(MIN)
+    return min(a, b);
+#elif REAL
+    return isunordered(a, b) ? NAN : max(a, b);
+#else
+    return max(a, b);
+#endif
+}
+
+#define JOIN_1(i) ((i) < left ? (T)x[first + (i)*step] : neutral)
+#define JOIN_2(i) join(JOIN_1(i), JOIN_1(i + 1))
+#define JOIN_4(i) join(JOIN_2(i), JOIN_2(i + 2))
+#define JOIN_8(i) join(JOIN_4(i), JOIN_4(i + 4))
+
+kernel void tree(global T* out, global const IN* x, long offset, long outer_step, long step, long inner_step,
+                 long length) {
+    long inner = get_global_id(0), span = get_global_id(1), outer = get_global_id(2);
+    long first = offset + outer * outer_step + 32 * span * step + inner * inner_step;
+    long left = length - 32 * span;
+#if defined(SUM)
+    T neutral = -(T)0;
+#elif defined(PROD)
+    T neutral = 1;
+#else
+    T neutral = x[first];
+#endif
+    T total = JOIN_8(0);
+    if (left > 8) total = join(join(total, JOIN_8(8)), join(JOIN_8(16), JOIN_8(24)));
+    out[(outer * get_global_size(1) + span) * get_global_size(0) + inner] = total;
+}
