@@ -1,5 +1,7 @@
 #include "khronos/commands.hpp"
 
+#include "clc/large_stack.hpp"
+#include "khronos/pocl_limits.hpp"
 #include "khronos/pocl_turns.hpp"
 
 #include <fmt/core.h>
@@ -130,6 +132,8 @@ void launch(const lazycl_order* order, const lazycl_launch* launch) {
     if (launch->arg_count != instance.arguments.size())
         throw Failure{LAZYCL_BAD_ARGUMENT, fmt::format("it takes {} arguments, and {} were given",
                                                        instance.arguments.size(), launch->arg_count)};
+    const FoundDevice& found = order->device->found;
+    if (found.is_pocl_cpu) check_pocl_launch(found, *launch, instance);
     for (cl_uint i = 0; i < launch->arg_count; ++i)
         set_argument(*order->device, instance, i, *launch->args[i]);
     const bool has_offset = (launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0;
@@ -145,7 +149,9 @@ void launch(const lazycl_order* order, const lazycl_launch* launch) {
         return event_of(*order->done);
     };
     try {
-        if (order->device->found.is_pocl_cpu)
+        if (found.runs_on_caller) // whose stack may be too small for the compiler, let alone a work-group
+            clc::run_on_large_stack([&] { launch_in_turn(*order->queue, *launch, send_for_event); });
+        else if (found.is_pocl_cpu)
             launch_in_turn(*order->queue, *launch, send_for_event);
         else
             send(false);

@@ -1,49 +1,14 @@
 #include "khronos/discovery.hpp"
 
+#include "khronos/pocl_limits.hpp"
+
 #include <CL/cl_ext.h>
 #include <fmt/core.h>
-
-#include <dlfcn.h>
-#include <pthread.h>
 
 #include <algorithm>
 
 namespace lazycl::khronos {
 namespace {
-
-/// PoCL keeps a whole work-group's private arrays on the stack of a thread that it starts, at the default
-/// size, when it is first asked for devices. That size is only 2 MiB under `ulimit -s unlimited`.
-class DriverThreadStacks {
-public:
-    DriverThreadStacks() {
-        pthread_getattr_default_np(&defaults_);
-        pthread_attr_getstacksize(&defaults_, &before_);
-        const bool started_already =
-            before_ < wanted && dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD) != nullptr;
-        bytes_ = started_already ? before_ : std::max(before_, wanted);
-        if (bytes_ != before_) set_default(bytes_);
-    }
-    ~DriverThreadStacks() {
-        if (bytes_ != before_) set_default(before_);
-        pthread_attr_destroy(&defaults_);
-    }
-    DriverThreadStacks(const DriverThreadStacks&) = delete;
-    DriverThreadStacks& operator=(const DriverThreadStacks&) = delete;
-
-    /// The other half is for the scalars that it keeps for each work-item across barriers.
-    [[nodiscard]] std::size_t private_bytes() const { return bytes_ / 2; }
-
-private:
-    static constexpr std::size_t wanted = std::size_t{8} << 20;
-
-    void set_default(std::size_t bytes) {
-        pthread_attr_setstacksize(&defaults_, bytes);
-        pthread_setattr_default_np(&defaults_);
-    }
-
-    pthread_attr_t defaults_{};
-    std::size_t before_ = 0, bytes_ = 0;
-};
 
 bool has_text(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
@@ -153,7 +118,7 @@ void add_platform(Found& found, cl_platform_id platform, std::string_view only) 
 } // namespace
 
 Found find_devices(bool (*fill_api)(), std::string_view only) {
-    const DriverThreadStacks stacks;
+    const LargeThreadStacks stacks;
     Found found;
     if (!fill_api()) return found;
     try {
@@ -164,7 +129,7 @@ Found find_devices(bool (*fill_api)(), std::string_view only) {
         found.problems.push_back({failure.what(), "Reinstall the OpenCL loader and drivers."});
     }
     for (auto& device : found.devices)
-        if (device.is_pocl_cpu) device.info.private_bytes = stacks.private_bytes();
+        if (device.is_pocl_cpu) find_pocl_limits(device);
     std::stable_partition(found.devices.begin(), found.devices.end(),
                           [](const FoundDevice& device) { return device.info.kind == LAZYCL_DEVICE_GPU; });
     return found;

@@ -16,6 +16,9 @@ struct FoundDevice {
     lazycl_device_info info{};
 
     bool is_pocl_cpu = false;
+    /// For PoCL's CPU device: whether a launch runs within the call that queues it, and where it compiles.
+    bool runs_on_caller = false;
+    std::string cache_folder{};
     bool is_nvidia = false;
     /// It lacks markers and fills.
     bool before_1_2 = false;

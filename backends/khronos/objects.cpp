@@ -1,18 +1,25 @@
 #include "khronos/objects.hpp"
 
+#include "khronos/pocl_limits.hpp"
 #include "khronos/pocl_turns.hpp"
 
 #include <fmt/core.h>
 
 #include <atomic>
+#include <cstring>
 
 using lazycl::khronos::cl;
 using lazycl::khronos::Failure;
 using lazycl::khronos::failure_of;
+using lazycl::khronos::require_disk_room;
 
 namespace {
 
 std::atomic<std::uint64_t> buffers_made = 0;
+
+/// PoCL writes a source out with its own headers, which are about half of this.
+constexpr std::size_t header_bytes = std::size_t{2} << 20;
+constexpr std::size_t least_code_bytes = std::size_t{256} << 10;
 
 std::size_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
@@ -58,7 +65,8 @@ lazycl_queue::lazycl_queue(const lazycl_device& owner, bool timed)
 lazycl_queue::~lazycl_queue() { lazycl::khronos::forget_turns(*this); }
 
 lazycl_program::lazycl_program(const lazycl_device& owner, const char* source, const char* options)
-    : device{owner}, identity{hash_text(source)} {
+    : device{owner}, identity{hash_text(source)}, code_bytes{least_code_bytes + 8 * std::strlen(source)} {
+    require_disk_room(device.found, header_bytes + code_bytes);
     cl_int code = CL_SUCCESS;
     program.reset(cl.clCreateProgramWithSource(device.context.get(), 1, &source, nullptr, &code));
     device.check(code, "clCreateProgramWithSource");
@@ -67,7 +75,9 @@ lazycl_program::lazycl_program(const lazycl_device& owner, const char* source, c
 
 lazycl_program::lazycl_program(const lazycl_device& owner, const void* binary, std::size_t size,
                                const char* options)
-    : device{owner}, identity{hash_text({static_cast<const char*>(binary), size})} {
+    : device{owner}, identity{hash_text({static_cast<const char*>(binary), size})},
+      code_bytes{least_code_bytes + 2 * size} {
+    require_disk_room(device.found, code_bytes);
     const auto* bytes = static_cast<const unsigned char*>(binary);
     cl_int code = CL_SUCCESS;
     program.reset(cl.clCreateProgramWithBinary(device.context.get(), 1, &device.found.id, &size, &bytes,
@@ -89,6 +99,7 @@ void lazycl_program::build(const char* options) const {
 }
 
 std::vector<unsigned char> lazycl_program::binary() const {
+    require_disk_room(device.found, code_bytes);
     std::size_t size = 0;
     device.check(cl.clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
                  "clGetProgramInfo");
@@ -123,12 +134,18 @@ lazycl_buffer::~lazycl_buffer() {
 }
 
 lazycl_kernel::lazycl_kernel(const lazycl_program& owner, const char* entry, std::size_t& max_group_items)
-    : identity{owner.identity + hash_text(entry)}, program_{owner}, name_{entry} {
+    : code_bytes{owner.code_bytes}, identity{owner.identity + hash_text(entry)}, program_{owner}, name_{
+                                                                                                      entry} {
     auto first = take();
     owner.device.check(cl.clGetKernelWorkGroupInfo(first.kernel.get(), owner.device.found.id,
                                                    CL_KERNEL_WORK_GROUP_SIZE, sizeof max_group_items,
                                                    &promised_group_items, nullptr),
                        "clGetKernelWorkGroupInfo");
+    if (owner.device.found.is_pocl_cpu)
+        owner.device.check(cl.clGetKernelWorkGroupInfo(first.kernel.get(), owner.device.found.id,
+                                                       CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
+                                                       &local_bytes, nullptr),
+                           "clGetKernelWorkGroupInfo");
     // NVIDIA answers 256, which is what the hungriest kernel can have, for all. Only a launch tells the
     // truth.
     if (!owner.device.found.is_nvidia || promised_group_items != 256) max_group_items = promised_group_items;

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
 namespace lazycl::khronos {
 
@@ -57,6 +58,8 @@ struct lazycl_program {
     const lazycl_device& device;
     /// A hash of the source or binary.
     const std::size_t identity;
+    /// A generous guess at the files that its machine code takes.
+    const std::size_t code_bytes;
     lazycl::khronos::OwnedProgram program;
 
 private:
@@ -86,6 +89,8 @@ struct lazycl_kernel {
     struct Instance {
         lazycl::khronos::OwnedKernel kernel;
         std::vector<Argument> arguments;
+        /// The local sizes that it has run with, on PoCL.
+        std::set<std::array<std::size_t, 3>> launched_shapes;
     };
 
     lazycl_kernel(const lazycl_program& owner, const char* entry, std::size_t& max_group_items);
@@ -93,6 +98,9 @@ struct lazycl_kernel {
     void give_back(Instance instance);
 
     std::size_t promised_group_items = 0;
+    /// Of the `local` variables that it declares. Asked of PoCL alone.
+    cl_ulong local_bytes = 0;
+    const std::size_t code_bytes;
     /// Equal for one kernel of equal programs.
     const std::size_t identity;
 

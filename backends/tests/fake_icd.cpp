@@ -7,7 +7,9 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <cfenv>
 #include <cstring>
+#include <limits>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -61,6 +63,9 @@ T wrap(T real) {
 }
 
 cl_int injected_failure() {
+    const volatile float least = std::numeric_limits<float>::denorm_min();
+    if (std::fegetround() != FE_TONEAREST || fegetexcept() != 0 || least + least == 0)
+        controls.saw_another_fp_mode = true;
     if (controls.lost) return CL_OUT_OF_RESOURCES;
     return controls.calls++ == controls.failing_call ? controls.failure_code : CL_SUCCESS;
 }

@@ -11,7 +11,7 @@ example_backend = shared_module(
 test(
   'drivers',
   executable(
-    'drivers_test', 'disk_cache_test.cpp', 'drivers_test.cpp', 'runtime_test.cpp',
+    'drivers_test', 'disk_cache_test.cpp', 'drivers_test.cpp', 'limits_test.cpp', 'runtime_test.cpp',
     include_directories: ['..', '../../plugins'],
     cpp_args: [
       '-DTEST_FOLDER="@0@"'.format(meson.current_build_dir()),

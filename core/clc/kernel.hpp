@@ -66,6 +66,9 @@ struct Kernel {
     /// Bytes of private arrays and structs in one work-item, and of the `local` variables it declares.
     std::size_t private_bytes = 0;
     std::size_t local_bytes = 0;
+    /// Bytes of all of a work-item's variables, with a function's counted again for each call in the source.
+    /// That is what a driver may need that inlines everything.
+    std::size_t stack_bytes = 0;
 
     /// Null for native kernels.
     std::shared_ptr<const Program> program;

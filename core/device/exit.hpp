@@ -3,6 +3,8 @@
 // rest.
 #pragma once
 
+#include "math/fp_mode.hpp"
+
 #include <memory>
 
 namespace lazycl::device {
@@ -16,7 +18,8 @@ public:
 /// Those that still exist then are finished, newest first.
 void finish_at_exit(std::weak_ptr<Unfinished> work);
 
-/// Exit waits while a thread has one of these. Throws in a forked child.
+/// Exit waits while a thread has one of these. The thread is in the default floating-point mode meanwhile,
+/// since a driver may compile or run kernels on it, or start threads from it. Throws in a forked child.
 class InDriver {
 public:
     /// Starting throws Cancelled once another thread is exiting.
@@ -25,6 +28,9 @@ public:
     ~InDriver();
     InDriver(const InDriver&) = delete;
     InDriver& operator=(const InDriver&) = delete;
+
+private:
+    math::DefaultFpMode mode_;
 };
 
 /// Whether the driver's static objects are certain to be whole.

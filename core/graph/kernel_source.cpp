@@ -166,4 +166,18 @@ std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request) {
     return {choose_kernel(*program, request.name)};
 }
 
+std::size_t stack_bytes(const KernelSource& source) {
+    if (!source.native) return source.kernel->stack_bytes;
+    static std::mutex mutex;
+    const std::lock_guard lock{mutex};
+    auto& bytes = source.native_stack_bytes;
+    if (bytes) return *bytes;
+    try {
+        for (const auto& kernel : clc::compile({.text = source.module->source}).kernels)
+            if (kernel.name == source.kernel->name) bytes = kernel.stack_bytes;
+    } catch (const CompileError&) { // it uses an extension, say
+    }
+    return bytes.emplace(bytes.value_or(0));
+}
+
 } // namespace lazycl::graph

@@ -28,6 +28,8 @@ struct KernelSource {
         std::vector<clc::Extent> by_parameter;
     };
     mutable Extents latest{};
+    /// See `stack_bytes`.
+    mutable std::optional<std::size_t> native_stack_bytes{};
 };
 using KernelSourcePtr = std::shared_ptr<const KernelSource>;
 
@@ -46,5 +48,9 @@ KernelSourcePtr kernel_source(const KernelRequest& request);
 
 /// The same for the kernel named, or for all of them if none is.
 std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request);
+
+/// `Kernel::stack_bytes`. For that a native kernel is parsed in full, once; it is 0 if only a vendor's
+/// compiler can read it. Thread-safe.
+std::size_t stack_bytes(const KernelSource& source);
 
 } // namespace lazycl::graph

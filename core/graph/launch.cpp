@@ -7,17 +7,6 @@ namespace {
 
 constexpr std::size_t default_group_items = 256;
 
-std::array<std::size_t, 3> default_local(const ForkSize& fork) {
-    std::array<std::size_t, 3> local{1, 1, 1};
-    std::size_t room = default_group_items;
-    for (std::size_t d = 0; d < fork.dimensions; ++d) {
-        local[d] = std::clamp<std::size_t>(fork.global[d], 1, room);
-        while (fork.global[d] % local[d] != 0) --local[d];
-        room /= local[d];
-    }
-    return local;
-}
-
 void copy_sizes(std::string_view label, std::string_view name, const Sizes& sizes, std::size_t dimensions,
                 std::array<std::size_t, 3>& into) {
     if (sizes.dimensions == 0) return;
@@ -47,6 +36,17 @@ void check_local(const KernelSource& source, const ForkSize& fork) {
 
 } // namespace
 
+std::array<std::size_t, 3> dividing_group(const ForkSize& fork, std::size_t most_items) {
+    std::array<std::size_t, 3> local{1, 1, 1};
+    std::size_t room = most_items;
+    for (std::size_t d = 0; d < fork.dimensions; ++d) {
+        local[d] = std::clamp<std::size_t>(fork.global[d], 1, room);
+        while (fork.global[d] % local[d] != 0) --local[d];
+        room /= local[d];
+    }
+    return local;
+}
+
 ForkSize fork_for(const KernelSource& source, const Launch& launch) {
     const std::size_t dimensions = launch.global.dimensions;
     if (dimensions < 1 || dimensions > 3)
@@ -66,7 +66,8 @@ ForkSize fork_for(const KernelSource& source, const Launch& launch) {
     } else if (source.kernel->required_local) {
         fork.local = *source.kernel->required_local;
     } else {
-        if (source.kernel->observes_group && !source.native) fork.local = default_local(fork);
+        if (source.kernel->observes_group && !source.native)
+            fork.local = dividing_group(fork, default_group_items);
         return fork;
     }
     check_local(source, fork);

@@ -2,6 +2,7 @@
 
 #include "graph/calls.hpp"
 #include "graph/sharing.hpp"
+#include "math/fp_mode.hpp"
 #include "runtime/evaluator.hpp"
 
 #include <lazycl/error.hpp>
@@ -107,6 +108,7 @@ void Batch::make_room(const plan::Net& net, Eviction what) {
 
 bool Batch::run(Evaluator& evaluator, const graph::Output* to_read) {
     if (claimed_.empty()) return true;
+    const math::DefaultFpMode mode; // for any port, and for the threads that compile
     const PlanPtr plan = backend_.plans->find_or_make(*capture_, backend_.capacity);
     if (!plan) return false;
     const DeviceInfo& device = backend_.port->info();

@@ -33,7 +33,10 @@ void wait_for_detached() {
     auto& state = detached();
     state.exiting = true;
     std::unique_lock lock{state.mutex};
-    state.ended.wait(lock, [&] { return state.running <= (is_detached ? 1U : 0U); });
+    const auto all_ended = [&] { return state.running <= (is_detached ? 1U : 0U); };
+    if (gettid() == getpid()) return state.ended.wait(lock, all_ended);
+    // This may be a driver's thread, which the work is waiting for: LLVM exits when it can't write a file.
+    state.ended.wait_for(lock, std::chrono::seconds{2}, all_ended);
 }
 
 /// A driver's compiler makes statics as it goes, and their destructors run before any earlier `atexit`

@@ -28,6 +28,23 @@ AtomicKind atomic_kind(const Expr& atomic) {
     }
 }
 
+/// `functions` has each after its callees, and so the kernel last.
+std::size_t inlined_stack_bytes(std::span<const Function* const> functions) {
+    constexpr std::size_t more_than_any_stack = std::size_t{1} << 48;
+    std::map<const Function*, std::size_t> frames;
+    for (const Function* function : functions) {
+        std::size_t& frame = frames[function];
+        const auto add = [&](std::size_t bytes) { frame = std::min(frame + bytes, more_than_any_stack); };
+        if (!function->result->is_void()) add(function->result->size);
+        for (const Variable* variable : function->variables)
+            if (variable->qualifiers.space == AddressSpace::private_) add(variable->type->size);
+        for_each_expr(*function->body, [&](const Expr& expr) {
+            if (expr.kind == ExprKind::call) add(frames.at(expr.function));
+        });
+    }
+    return frames.at(functions.back());
+}
+
 class FactFinder {
 public:
     explicit FactFinder(Kernel& kernel)
@@ -38,6 +55,7 @@ public:
         kernel_.observes_group = kernel_.loops = false;
         kernel_.order_dependent = aliases_.mixes_with_numbers();
         kernel_.private_bytes = kernel_.local_bytes = 0;
+        kernel_.stack_bytes = inlined_stack_bytes(functions_);
         for (Parameter& parameter : kernel_.parameters) {
             parameter.written = false;
             kernel_.observes_group |= parameter.kind == Parameter::Kind::local;
