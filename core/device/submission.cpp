@@ -173,11 +173,11 @@ private:
         auto lease = context_.pool.take(bytes);
         if (!context_.fills_with_garbage) return lease;
         // As a float or a double this is large, so no sum hides it.
-        constexpr std::byte garbage{0x5b};
+        constexpr int garbage = 0x5b;
         if (lease->host != nullptr)
-            std::fill_n(lease->host, bytes, garbage);
+            std::memset(lease->host, garbage, bytes);
         else
-            context_.transfers.upload(lease->buffer.get(), std::vector(bytes, garbage));
+            context_.transfers.upload(lease->buffer.get(), std::vector(bytes, std::byte{garbage}));
         return lease;
     }
 

@@ -1,5 +1,8 @@
 #include "tests/support.hpp"
 
+#include <atomic>
+#include <thread>
+
 using namespace lazycl;
 using namespace lazycl::test;
 
@@ -80,6 +83,11 @@ BOOST_AUTO_TEST_CASE(a_large_blob_is_read_in_parts_and_whole) {
 /// Large enough for a device that shares the host's memory to lend it to views.
 constexpr std::size_t lent_items = 1 << 19;
 
+/// Its first three elements are `k`.
+Blob large_blob_of(const Runtime& lz, int k) {
+    return lz.call("opencl1.2:(global int* o, int k) { o[get_global_id(0)] = k; }", {.global = 3}, {out(lent_items), k});
+}
+
 Blob negated_in_place(const Runtime& lz, Blob x) {
     return lz.call("opencl1.2:(global int* x) { x[get_global_id(0)] *= -1; }", {.global = 2},
                    {consume(std::move(x))});
@@ -102,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_view_keeps_its_bytes_whatever_becomes_of_its_blob) {
     };
     for (const auto& before : events) {
         for (const auto& after : events) {
-            auto x = add(lz, lz.wrap(std::vector(lent_items, 1)), 2);
+            auto x = large_blob_of(lz, 3);
             const auto view = x.view<int>();
             before(x);
             after(x);
@@ -116,7 +124,7 @@ BOOST_AUTO_TEST_CASE(a_view_keeps_its_bytes_whatever_becomes_of_its_blob) {
 
 BOOST_AUTO_TEST_CASE(a_value_is_updated_in_place_once_its_views_are_gone) {
     const Runtime lz;
-    auto x = add(lz, lz.wrap(std::vector(lent_items, 1)), 2);
+    auto x = large_blob_of(lz, 3);
     BOOST_TEST(x.view<int>()[1] == 3);
     const auto uploads = lz.stats().uploads;
     const auto updated = negated_in_place(lz, std::move(x));
@@ -136,7 +144,7 @@ BOOST_AUTO_TEST_CASE(two_blobs_of_one_value_are_not_updated_together) {
 
 BOOST_AUTO_TEST_CASE(a_large_value_that_turns_out_to_be_a_scalar_argument_is_refused) {
     const Runtime lz;
-    const auto large = lz.apply([&](const auto&) { return add(lz, lz.wrap(counting(lent_items)), 1); }, {});
+    const auto large = lz.apply([&](const auto&) { return large_blob_of(lz, 3); }, {});
     const auto sum = add(lz, lz.wrap(counting(2)), large);
     check_throws<ArgumentError>([&] { lz.eval({sum}); }, {"parameter 'k'"});
 }
@@ -167,6 +175,21 @@ BOOST_AUTO_TEST_CASE(spare_copies_give_way_first_and_then_the_least_recently_use
     BOOST_TEST(is_resident(held[0]));
     BOOST_TEST(is_resident(held[3]));
     BOOST_TEST(!is_resident(held[1]));
+}
+
+BOOST_AUTO_TEST_CASE(a_value_is_spilled_while_other_threads_read_it) {
+    constexpr std::size_t bytes = lent_items * sizeof(int);
+    const Runtime lz{{.fusion = Fusion::never, .memory_limit = bytes + 64}};
+    std::atomic<int> right = 0;
+    for (int k = 0; k < 20; ++k) {
+        const Blob x = large_blob_of(lz, k);
+        lz.eval({x});
+        const std::jthread copier{[&] { right += x.to_vector<int>()[0] == k ? 1 : 0; }};
+        const std::jthread viewer{[&] { right += x.view<int>()[0] == k ? 1 : 0; }};
+        BOOST_TEST(large_blob_of(lz, -1).at<int>(0) == -1);
+    }
+    BOOST_TEST(right == 40);
+    BOOST_TEST(lz.stats().peak_device_bytes <= bytes + 64);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

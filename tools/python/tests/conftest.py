@@ -1,9 +1,12 @@
+import os
 import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
 import lazycl
 import pytest
+
+os.environ.setdefault("LAZYCL_GARBAGE", "1")
 
 
 @pytest.fixture(params=["reference", "pocl"])
