@@ -120,3 +120,19 @@ void eval_watched(const Runtime& runtime, const std::vector<Blob>& blobs, const 
 }
 
 } // namespace lazycl::job
+
+std::vector<lazycl::Blob> lazycl::remake(const Runtime& runtime, const std::vector<Blob>& blobs) {
+    const Forest forest = job::walk(blobs);
+    const auto made = job::replay(forest, runtime);
+    std::vector<Blob> roots;
+    for (const auto root : forest.roots) {
+        const auto& node = forest.nodes[root];
+        if (!node.recipe && (job::is_leaf(node) || job::is_leaf(forest.nodes[node.inputs[0]])))
+            throw ArgumentError{
+                fmt::format("remake: blob {} has no recipe, so there is nothing to run again.\n"
+                            "A blob loses its recipe when it is evaluated: remake it first.",
+                            roots.size())};
+        roots.push_back(made[root]);
+    }
+    return roots;
+}

@@ -1,7 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "base/process.hpp"
-#include "runtime/evaluator.hpp"
+#include "runtime/waiting.hpp"
 
 #include <lazycl/devices.hpp>
 #include <lazycl/error.hpp>
@@ -99,9 +99,6 @@ Stats Engine::stats() const {
     return total;
 }
 
-void Engine::evaluate(const Blob& blob, bool reading) {
-    Evaluator evaluator{{blob}};
-    evaluator.run(reading);
-}
+void Engine::evaluate(const Blob& blob, bool reading) { evaluate_and_wait({blob}, reading); }
 
 } // namespace lazycl::runtime

@@ -2,6 +2,6 @@ core_parts += static_library(
   'runtime',
   'batch.cpp', 'capture.cpp', 'dispatch.cpp', 'engine.cpp', 'evaluator.cpp', 'eviction.cpp', 'host_step.cpp',
   'inspect.cpp', 'linker.cpp', 'op_functions.cpp', 'plans.cpp', 'plugin_languages.cpp', 'runtime.cpp',
-  'stages.cpp', 'workers.cpp',
+  'stages.cpp', 'waiting.cpp', 'workers.cpp',
   dependencies: base_dep, kwargs: hidden,
 )

@@ -3,6 +3,7 @@
 #include "graph/launch.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/evaluator.hpp"
+#include "runtime/waiting.hpp"
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
@@ -85,7 +86,7 @@ Blob Runtime::apply(std::function<Blob(const std::vector<Blob>&)> function,
     return graph::call_host(engine_, {.run = run}, inputs);
 }
 
-void Runtime::eval(const std::vector<Blob>& blobs) const { runtime::Evaluator{blobs}.run(); }
+void Runtime::eval(const std::vector<Blob>& blobs) const { runtime::evaluate_and_wait(blobs, false); }
 
 Evaluation Runtime::start(std::vector<Blob> blobs) const {
     base::refuse_forked_child();
@@ -110,7 +111,7 @@ bool Evaluation::ready() const {
 
 void Evaluation::wait() const {
     base::refuse_forked_child();
-    evaluator_->outcome.get();
+    runtime::wait_for_outcome(evaluator_->outcome);
 }
 
 void Evaluation::cancel() const { evaluator_->cancel(); }

@@ -67,6 +67,11 @@ struct Forest {
 /// Takes linear time.
 LAZYCL_API Forest forest_of(const std::vector<Blob>& blobs);
 
+/// The same pending calls, made again on `runtime`, so that reading the results runs them there. Blobs
+/// beneath them that have no recipe are shared. One of `blobs` that has none is refused, since nothing would
+/// run.
+LAZYCL_API std::vector<Blob> remake(const Runtime& runtime, const std::vector<Blob>& blobs);
+
 /// The job's forest in Graphviz DOT, with sizes and the groups that `runtime` would fuse.
 LAZYCL_API std::string to_dot(const Runtime& runtime, const Job& job);
 

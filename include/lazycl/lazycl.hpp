@@ -2,6 +2,7 @@
 
 #include <lazycl/devices.hpp>
 #include <lazycl/error.hpp>
+#include <lazycl/interrupt.hpp>
 #include <lazycl/job.hpp>
 #include <lazycl/language.hpp>
 #include <lazycl/ops.hpp>

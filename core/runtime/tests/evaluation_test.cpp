@@ -1,5 +1,7 @@
 #include "tests/support.hpp"
 
+#include <lazycl/interrupt.hpp>
+
 #include <future>
 
 using namespace lazycl;
@@ -143,6 +145,30 @@ BOOST_AUTO_TEST_CASE(a_cancelled_evaluation_leaves_its_blobs_valid) {
     check_throws<Cancelled>([&] { evaluation.wait(); });
     BOOST_TEST(lz.stats().launches == 0U);
     BOOST_TEST(slow.at<int>(0) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(an_interrupted_wait_leaves_its_blobs_valid) {
+    struct Stop {};
+    const Runtime lz;
+    Gate gate{lz};
+    const auto slow = add(lz, gate.blob, 1);
+    {
+        const auto reached = gate.reached.get_future();
+        const Interruptible interruptible{[&] {
+            reached.wait();
+            throw Stop{};
+        }};
+        BOOST_CHECK_THROW((void)slow.at<int>(0), Stop);
+        BOOST_CHECK_THROW(lz.eval({slow}), Stop);
+        const auto evaluation = lz.start({slow});
+        BOOST_CHECK_THROW(evaluation.wait(), Stop);
+        evaluation.cancel();
+    }
+    gate.opened.set_value();
+    const Interruptible patient{[] {}};
+    for (int k = 0; k < 100; ++k) BOOST_TEST(add(lz, slow, k).at<int>(0) == 2 + k);
+    const auto failing = lz.generate<int>(1, [](std::size_t) -> int { throw FileError{"no such number"}; });
+    check_throws<FileError>([&] { lz.eval({failing}); }, {"no such number"});
 }
 
 BOOST_AUTO_TEST_CASE(use_swaps_backends_with_blobs_alive) {

@@ -1,0 +1,106 @@
+#include "runtime/waiting.hpp"
+
+#include "base/process.hpp"
+#include "runtime/evaluator.hpp"
+#include "runtime/workers.hpp"
+
+#include <lazycl/interrupt.hpp>
+
+#include <condition_variable>
+#include <thread>
+
+namespace lazycl::runtime {
+namespace {
+
+constexpr std::chrono::milliseconds check_period{20};
+/// Longer than a frame at 60 Hz, and short because the process waits for it at exit.
+constexpr std::chrono::milliseconds stand_in_idle_time{25};
+/// Waking a thread that sleeps can take as long as a small evaluation.
+constexpr std::chrono::microseconds polling_time{200};
+
+thread_local const std::function<void()>* wait_check = nullptr;
+
+template <class Condition>
+void poll_briefly(const Condition& holds) {
+    const auto end = std::chrono::steady_clock::now() + polling_time;
+    while (!holds() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+}
+
+/// Evaluates for one other thread. Its own thread ends when it has been idle for a while.
+class StandIn : public std::enable_shared_from_this<StandIn> {
+public:
+    /// The previous task has ended.
+    void give(std::packaged_task<void()> task) {
+        std::unique_lock lock{mutex_};
+        if (!has_thread_) run_detached([self = shared_from_this()] { self->serve(); });
+        has_thread_ = true;
+        task_ = std::move(task);
+        has_task_ = true;
+        lock.unlock();
+        given_.notify_one();
+    }
+
+private:
+    void serve() {
+        const auto has_task = [this] { return has_task_.load(); };
+        for (;;) {
+            poll_briefly(has_task);
+            std::unique_lock lock{mutex_};
+            has_thread_ = given_.wait_for(lock, stand_in_idle_time, has_task);
+            if (!has_thread_) return;
+            auto task = std::move(task_);
+            has_task_ = false;
+            lock.unlock();
+            task();
+        }
+    }
+
+    std::mutex mutex_;
+    std::condition_variable given_;
+    std::packaged_task<void()> task_;
+    std::atomic<bool> has_task_ = false;
+    bool has_thread_ = false;
+};
+
+/// Empty while it is in use, so that a `check` that evaluates, or the wait after an interrupted one, gets
+/// another.
+thread_local std::shared_ptr<StandIn> idle_stand_in;
+
+} // namespace
+
+void wait_for_outcome(const std::shared_future<void>& outcome) {
+    const auto ends_within = [&](auto time) { return outcome.wait_for(time) == std::future_status::ready; };
+    if (wait_check != nullptr) {
+        poll_briefly([&] { return ends_within(std::chrono::seconds{0}); });
+        while (!ends_within(check_period)) (*wait_check)();
+    }
+    outcome.get();
+}
+
+void evaluate_and_wait(std::vector<Blob> roots, bool reading) {
+    if (wait_check == nullptr) return Evaluator{std::move(roots)}.run(reading);
+    base::refuse_forked_child();
+    const auto evaluator = std::make_shared<Evaluator>(std::move(roots));
+    std::packaged_task<void()> task{[evaluator, reading] { evaluator->run(reading); }};
+    const auto outcome = task.get_future().share();
+    auto stand_in = idle_stand_in ? std::move(idle_stand_in) : std::make_shared<StandIn>();
+    stand_in->give(std::move(task));
+    try {
+        wait_for_outcome(outcome);
+    } catch (...) {
+        evaluator->cancel();
+        throw;
+    }
+    idle_stand_in = std::move(stand_in);
+}
+
+} // namespace lazycl::runtime
+
+namespace lazycl {
+
+Interruptible::Interruptible(std::function<void()> check)
+    : check_(std::move(check)), outer_(std::exchange(runtime::wait_check, check_ ? &check_ : nullptr)) {}
+
+Interruptible::~Interruptible() { runtime::wait_check = outer_; }
+
+} // namespace lazycl
