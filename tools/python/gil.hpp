@@ -1,5 +1,7 @@
-// Letting other Python threads run during a wait.
+// Letting other Python threads, and the handlers of signals, run during a wait.
 #pragma once
+
+#include <lazycl/interrupt.hpp>
 
 #include <nanobind/nanobind.h>
 #include <unistd.h>
@@ -22,6 +24,18 @@ public:
     }
 
 private:
+    static void run_signal_handlers() {
+        const nanobind::gil_scoped_acquire gil;
+        if (PyErr_CheckSignals() != 0) throw nanobind::python_error{};
+    }
+
+    /// Python handles signals on no other.
+    static bool on_main_thread() {
+        thread_local const bool is_main = gettid() == getpid();
+        return is_main;
+    }
+
+    Interruptible interruptible_{on_main_thread() ? &run_signal_handlers : nullptr};
     PyThreadState* state_ = PyEval_SaveThread();
 };
 

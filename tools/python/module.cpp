@@ -1,13 +1,17 @@
 // lazycl._core, which the package's Python classes wrap.
 #include "arrays.hpp"
 #include "borrowed.hpp"
+#include "calls.hpp"
 #include "gil.hpp"
+#include "jobs.hpp"
 #include "values.hpp"
 
 #include <lazycl/error.hpp>
 #include <lazycl/language.hpp>
 #include <lazycl/version.hpp>
 
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -51,14 +55,6 @@ nb::object make_call(const Runtime& runtime, nb::handle code, nb::handle fields,
     return nb::make_tuple(entries, outputs.primary);
 }
 
-nb::list list_parameters(const nb::bytes& code, nb::handle fields) {
-    nb::list entries;
-    for (const auto& parameter : kernel_parameters({code.c_str(), code.size()}, launch_from(fields)))
-        entries.append(nb::make_tuple(to_python(parameter.name), to_python(parameter.spelling),
-                                      name_of(parameter.type), parameter.lanes, parameter.bytes));
-    return entries;
-}
-
 /// A pending blob whose evaluation is refused with this message.
 Blob refusal(const Runtime& runtime, const std::string& message) {
     return runtime.apply([message](const std::vector<Blob>&) -> Blob { throw ArgumentError{message}; }, {});
@@ -77,6 +73,9 @@ void bind_blob(nb::module_& module) {
         .def_prop_ro("__array_interface__", array_interface)
         .def_ro("reproducible", &Bytes::reproducible);
     nb::class_<Blob>(module, "Blob")
+        .def(nb::init<>())
+        .def("__bool__", [](const Blob& blob) { return static_cast<bool>(blob); })
+        .def("save", &Blob::save, Waits{})
         .def(
             "type", [](const Blob& blob) { return name_of(blob.type()); }, Waits{})
         .def("size_bytes", &Blob::size_bytes, Waits{})
@@ -97,20 +96,36 @@ void bind_blob(nb::module_& module) {
 void bind_runtime(nb::module_& module) {
     nb::class_<Evaluation>(module, "Evaluation")
         .def("ready", &Evaluation::ready)
+        .def("progress",
+             [](const Evaluation& evaluation) {
+                 const auto progress = evaluation.progress();
+                 return nb::make_tuple(progress.done, progress.total);
+             })
         .def("wait", &Evaluation::wait, Waits{})
         .def("cancel", &Evaluation::cancel, Waits{});
-    const auto construct = [](Runtime* self, const std::string& backend, int fusion,
-                              std::size_t memory_limit) {
-        const Options options{backend, static_cast<Fusion>(fusion), memory_limit};
+    const auto construct = [](Runtime* self, const std::string& backend, int fusion, std::size_t memory_limit,
+                              const std::optional<Trace>& trace) {
+        const Options options{backend, static_cast<Fusion>(fusion), memory_limit,
+                              trace ? trace->sink() : nullptr};
         new (self) Runtime{without_gil([&] { return Runtime{options}; })};
     };
     nb::class_<Runtime>(module, "Runtime")
-        .def("__init__", construct)
+        .def("__init__", construct, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
         .def("use", nb::overload_cast<const std::string&>(&Runtime::use, nb::const_), Waits{})
         .def("device", [](const Runtime& runtime) { return to_python(runtime.device()); })
         .def("stats", [](const Runtime& runtime) { return to_python(runtime.stats()); })
         .def("borrow", [](const Runtime& runtime, nb::handle type,
                           nb::handle object) { return borrow_buffer(runtime, type_from(type), object); })
+        .def(
+            "load",
+            [](const Runtime& runtime, const std::filesystem::path& path) { return runtime.load(path); },
+            Waits{})
+        .def(
+            "load_key",
+            [](const Runtime& runtime, const std::filesystem::path& path, std::string_view key) {
+                return runtime.load(path, key);
+            },
+            Waits{})
         .def("refusal", refusal)
         .def("call_all", make_call)
         .def("eval", &Runtime::eval, Waits{})
@@ -144,12 +159,13 @@ NB_MODULE(_core, module) {
     nb::module_::import_("atexit").attr("register")(nb::cpp_function(stop_releasing_buffers));
     bind_blob(module);
     bind_runtime(module);
+    bind_caller(module);
+    bind_jobs(module);
     bind_arrays();
     module.def("devices", list_devices);
     module.def("languages", languages, Waits{});
     module.def("version", version);
     module.def("strict_version", strict_version);
-    module.def("kernel_parameters", list_parameters);
     module.def("in_default_fp_mode", in_default_fp_mode);
     module.def("merkle_ids", merkle_ids, Waits{});
     module.def("forest_of", [](const std::vector<Blob>& blobs) {

@@ -36,16 +36,6 @@ Number number_from(nb::handle number) {
     return nb::cast<std::uint64_t>(number);
 }
 
-Argument::Value value_from(nb::handle value) {
-    if (nb::isinstance<Blob>(value)) return nb::cast<Blob>(value);
-    if (nb::isinstance<nb::tuple>(value))
-        return Space{nb::cast<std::size_t>(value[0]), nb::cast<bool>(value[1])};
-    if (!nb::isinstance<nb::list>(value)) return number_from(value);
-    std::vector<Number> lanes;
-    for (const auto lane : value) lanes.push_back(number_from(lane));
-    return lanes;
-}
-
 nb::object sizes_to_python(const Sizes& sizes) {
     nb::list values;
     for (std::size_t i = 0; i < sizes.dimensions; ++i) values.append(sizes.values[i]);
@@ -99,6 +89,18 @@ bool is_a(const Error* error) {
 
 } // namespace
 
+std::string_view text_of(nb::handle text) {
+    Py_ssize_t size = PyBytes_Check(text.ptr()) ? PyBytes_Size(text.ptr()) : 0;
+    const char* data =
+        PyBytes_Check(text.ptr()) ? PyBytes_AsString(text.ptr()) : PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+    if (data == nullptr) throw nb::python_error{};
+    return {data, static_cast<std::size_t>(size)};
+}
+
+std::string repr_of(nb::handle value) {
+    return std::string{text_of(nb::module_::import_("reprlib").attr("repr")(value))};
+}
+
 Type type_from(nb::handle name) {
     if (const auto type = type_named(text_from(name))) return *type;
     throw ArgumentError{"'" + text_from(name) + "' is no element type"};
@@ -115,6 +117,16 @@ Launch launch_from(nb::handle fields) {
             .allow_network = nb::cast<bool>(fields[7])};
 }
 
+Argument::Value value_from(nb::handle value) {
+    if (nb::isinstance<Blob>(value)) return nb::cast<Blob>(value);
+    if (nb::isinstance<nb::tuple>(value))
+        return Space{nb::cast<std::size_t>(value[0]), nb::cast<bool>(value[1])};
+    if (!nb::isinstance<nb::list>(value)) return number_from(value);
+    std::vector<Number> lanes;
+    for (const auto lane : value) lanes.push_back(number_from(lane));
+    return lanes;
+}
+
 std::vector<Argument> arguments_from(nb::handle pairs) {
     std::vector<Argument> arguments;
     for (const auto pair : pairs) arguments.emplace_back(text_from(pair[0]), value_from(pair[1]));
@@ -125,17 +137,40 @@ nb::object to_python(std::string_view text) {
     return nb::steal(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
+#define LAZYCL_FIELD(object, name) fields[#name] = (object).name
+
 nb::object to_python(const DeviceInfo& info) {
     constexpr std::array kinds{"cpu", "gpu", "other"};
-    return nb::make_tuple(info.backend, to_python(info.name), to_python(info.vendor), to_python(info.driver),
-                          kinds[static_cast<std::size_t>(info.kind)], info.compute_units, info.memory_bytes,
-                          info.doubles);
+    const auto& group = info.max_group_size;
+    nb::dict fields;
+    fields["name"] = to_python(info.name);
+    fields["vendor"] = to_python(info.vendor);
+    fields["driver"] = to_python(info.driver);
+    fields["kind"] = kinds[static_cast<std::size_t>(info.kind)];
+    fields["max_group_size"] = nb::make_tuple(group[0], group[1], group[2]);
+    // clang-format off
+    LAZYCL_FIELD(info, backend); LAZYCL_FIELD(info, compute_units); LAZYCL_FIELD(info, memory_bytes);
+    LAZYCL_FIELD(info, doubles); LAZYCL_FIELD(info, strict); LAZYCL_FIELD(info, shares_host_memory);
+    LAZYCL_FIELD(info, max_group_items); LAZYCL_FIELD(info, local_bytes); LAZYCL_FIELD(info, constant_bytes);
+    LAZYCL_FIELD(info, parameter_bytes); LAZYCL_FIELD(info, private_bytes); LAZYCL_FIELD(info, max_allocation);
+    LAZYCL_FIELD(info, address_bits); LAZYCL_FIELD(info, little_endian); LAZYCL_FIELD(info, subnormals);
+    LAZYCL_FIELD(info, exact_division); LAZYCL_FIELD(info, atomics64);
+    // clang-format on
+    return fields;
 }
 
 nb::object to_python(const Stats& stats) {
-    return nb::make_tuple(stats.launches, stats.compiles, stats.uploads, stats.downloads, stats.batches,
-                          stats.device_bytes, stats.peak_device_bytes);
+    nb::dict fields;
+    // clang-format off
+    LAZYCL_FIELD(stats, launches); LAZYCL_FIELD(stats, compiles); LAZYCL_FIELD(stats, uploads);
+    LAZYCL_FIELD(stats, downloads); LAZYCL_FIELD(stats, batches); LAZYCL_FIELD(stats, device_bytes);
+    LAZYCL_FIELD(stats, peak_device_bytes); LAZYCL_FIELD(stats, idle_bytes); LAZYCL_FIELD(stats, plans);
+    LAZYCL_FIELD(stats, spills); LAZYCL_FIELD(stats, pending_nodes); LAZYCL_FIELD(stats, pending_bytes);
+    // clang-format on
+    return fields;
 }
+
+#undef LAZYCL_FIELD
 
 nb::object to_python(const Forest& forest) {
     Codes codes;
@@ -165,8 +200,9 @@ void raise_in_python(const Error& error) {
         LAZYCL_ROW(Cancelled),    LAZYCL_ROW(EvaluationError),    LAZYCL_ROW(Error)};
 #undef LAZYCL_ROW
     const auto* row = std::find_if(rows.begin(), rows.end(), [&](const Row& r) { return r.second(&error); });
-    PyErr_SetObject(nb::module_::import_("lazycl._errors").attr(row->first).ptr(),
-                    to_python(error.what()).ptr());
+    const auto errors = nb::module_::import_("lazycl._errors");
+    const nb::object type = errors.attr(row->first);
+    PyErr_SetObject(type.ptr(), errors.attr("in_python_words")(type, to_python(error.what())).ptr());
 }
 
 } // namespace lazycl::python

@@ -11,8 +11,13 @@ namespace lazycl::python {
 
 namespace nb = nanobind;
 
+/// Of a `str` or a `bytes`, which must outlive it.
+std::string_view text_of(nb::handle text);
+std::string repr_of(nb::handle value);
+
 Type type_from(nb::handle name);
 Launch launch_from(nb::handle fields);
+Argument::Value value_from(nb::handle value);
 std::vector<Argument> arguments_from(nb::handle pairs);
 
 /// Bytes that are not UTF-8, as a driver's or a source file's may be, become U+FFFD.

@@ -1,8 +1,11 @@
 """Runs OpenCL C kernels lazily, with the same bits on every backend."""
 
-from ._blob import Blob, merkle_ids
+from . import _forest  # noqa: F401 (it makes blobs picklable)
+from ._blob import Blob
+from ._calls import Consumed, Launch, Space, consume, local, out, strict_source
 from ._core import Evaluation, languages, strict_version
 from ._core import version as _version
+from ._devices import ChromeTrace, Device, DeviceEntry, Stats, TraceEvent, devices
 from ._errors import (
     ArgumentError,
     BackendUnavailable,
@@ -17,13 +20,29 @@ from ._errors import (
     OutOfMemory,
     Unsupported,
 )
-from ._runtime import Device, DeviceEntry, Launch, Runtime, Space, Stats, default_runtime, devices, local, out
+from ._jobs import (
+    Difference,
+    Job,
+    ResultStore,
+    StoreReport,
+    Verification,
+    VerifiedOutput,
+    load_code,
+    load_job,
+    merkle_ids,
+    save_job,
+    to_dot,
+    verify,
+)
+from ._runtime import Runtime, default_runtime
 
 __version__ = _version()
 
 __all__ = [
-    "ArgumentError", "BackendUnavailable", "Blob", "Cancelled", "CompileError", "Device", "DeviceEntry",
-    "DeviceLost", "Error", "Evaluation", "EvaluationError", "FileError", "InputError", "KernelFault",
-    "Launch", "OutOfMemory", "Runtime", "Space", "Stats", "Unsupported", "default_runtime", "devices",
-    "languages", "local", "merkle_ids", "out", "strict_version",
+    "ArgumentError", "BackendUnavailable", "Blob", "Cancelled", "ChromeTrace", "CompileError", "Consumed",
+    "Device", "DeviceEntry", "DeviceLost", "Difference", "Error", "Evaluation", "EvaluationError",
+    "FileError", "InputError", "Job", "KernelFault", "Launch", "OutOfMemory", "ResultStore", "Runtime",
+    "Space", "Stats", "StoreReport", "TraceEvent", "Unsupported", "Verification", "VerifiedOutput", "consume",
+    "default_runtime", "devices", "languages", "load_code", "load_job", "local", "merkle_ids", "out",
+    "save_job", "strict_source", "strict_version", "to_dot", "verify",
 ]  # fmt: skip

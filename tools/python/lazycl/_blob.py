@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._errors import ArgumentError
+from ._dlpack import ExportsDLPack, SupportsDLPack, from_dlpack
+from ._errors import DTYPE_NAMES, ArgumentError
 from ._records import copy_with_padding, copy_with_zero_padding, record_bytes
 
-_CODES = dict(
-    char="i1", uchar="u1", short="i2", ushort="u2", int="i4", uint="u4", long="i8", ulong="u8",
-    half="f2", float="f4", double="f8",
-)  # fmt: skip
-_TYPES = {np.dtype(code): name for name, code in _CODES.items()}
+_TYPES = {np.dtype(dtype): name for name, dtype in DTYPE_NAMES.items()}
+# What a kernel gets for the dtypes that OpenCL C lacks.
+_STAND_INS = {np.dtype(dtype): np.dtype(part) for dtype, part in [("?", "u1"), ("c8", "f4"), ("c16", "f8")]}
 
 
 def type_of(dtype: DTypeLike) -> str:
@@ -24,6 +24,8 @@ def type_of(dtype: DTypeLike) -> str:
     dtype = np.dtype(dtype)
     if dtype.kind == "V" and not dtype.hasobject:
         return "bytes"
+    if dtype in _STAND_INS:
+        raise ArgumentError(f"a blob holds {dtype} as {_STAND_INS[dtype]}; use .numpy().view(np.{dtype})")
     if dtype not in _TYPES:
         raise ArgumentError(f"a blob can't hold {dtype}; convert it to an integer or floating-point dtype")
     return _TYPES[dtype]
@@ -56,7 +58,8 @@ def is_reproducible(data: object) -> bool:
 
 
 def borrow_array(runtime: _core.Runtime, array: NDArray[Any], reproducible: bool) -> Blob:
-    handle = runtime.borrow(type_of(array.dtype), array.reshape(-1).view(np.uint8))
+    element = type_of(_STAND_INS.get(array.dtype, array.dtype))
+    handle = runtime.borrow(element, array.reshape(-1).view(np.uint8))
     return Blob(handle if reproducible else handle.not_reproducible(), record_bytes(array.dtype))
 
 
@@ -65,7 +68,13 @@ def private_array(data: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
     if isinstance(data, bytes | bytearray):
         data = np.frombuffer(data, "V1" if dtype is None else dtype)
     # Whatever is not an array is copied here.
-    array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, dtype)
+    try:
+        array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, dtype)
+    except ValueError as error:
+        raise ArgumentError(f"NumPy can't make an array of this {type(data).__name__}: {error}") from error
+    # One stray complex number, such as (-1) ** 0.5, would double the length of a list.
+    if array.dtype.kind == "c" and dtype is None and not hasattr(data, "dtype"):
+        raise ArgumentError("complex numbers need a dtype, as in wrap(data, np.complex64)")
     needs_copy = isinstance(data, np.ndarray) and not is_immutable(data)
     native = np.dtype(array.dtype if dtype is None else dtype).newbyteorder("=")
     if not native.names or native.hasobject:
@@ -75,17 +84,22 @@ def private_array(data: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
     return copy_with_padding(array) if needs_copy or not array.flags.c_contiguous else array
 
 
-def wrap_data(runtime: _core.Runtime, data: ArrayLike, dtype: DTypeLike | None = None) -> Blob:
+def wrap_data(
+    runtime: _core.Runtime, data: ArrayLike | SupportsDLPack, dtype: DTypeLike | None = None
+) -> Blob:
     if isinstance(data, Blob) and dtype is None:
         same_bytes = wrap_data(runtime, data.numpy().view("V1" if data.type == "bytes" else data.dtype))
         return Blob(same_bytes._handle, data._record_bytes)
-    array = _core.in_default_fp_mode(lambda: private_array(data, dtype))
+    only_dlpack = hasattr(data, "__dlpack__") and not hasattr(data, "__array__")
+    source: Any = from_dlpack(data) if only_dlpack else data
+    array = _core.in_default_fp_mode(lambda: private_array(source, dtype))
     return borrow_array(runtime, array, is_reproducible(data))
 
 
-class Blob:
+class Blob(ExportsDLPack):
     """An immutable, flat array that may not have been computed yet. Reading it evaluates it."""
 
+    # The module's Caller reads the first two by name, and _forest.py registers how a blob is pickled.
     __slots__ = ("_handle", "_record_bytes", "__weakref__")
 
     def __init__(self, handle: _core.Blob, record_bytes: int = 0) -> None:
@@ -100,7 +114,7 @@ class Blob:
     @property
     def dtype(self) -> np.dtype[Any]:
         """Untyped bytes read as uint8."""
-        return np.dtype(_CODES.get(self.type, "u1"))
+        return np.dtype(DTYPE_NAMES.get(self.type, "uint8"))
 
     @property
     def nbytes(self) -> int:
@@ -123,14 +137,18 @@ class Blob:
         """A read-only view of the blob's own bytes on the host."""
         return np.asarray(self._handle.bytes()).view(self.dtype)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a `.npy` file, atomically."""
+        self._handle.save(os.fspath(path))
+
     def view(self, dtype: DTypeLike) -> Blob:
         """The same bytes as another type. Lazy."""
         return Blob(self._handle.as_type(type_of(dtype)), record_bytes(np.dtype(dtype)))
 
     def slice(self, first: int, count: int) -> Blob:
         """In elements. Lazy."""
-        if min(first, count) < 0:
-            raise ArgumentError(f"a slice can't have {count} elements from element {first}")
+        first = _core.size_from("a slice's first element", first)
+        count = _core.size_from("a slice's count", count)
         size = self._record_bytes
         whole_records = size and first % size == count % size == 0
         return Blob(self._handle.slice(first, count), size if whole_records else 0)
@@ -147,33 +165,22 @@ class Blob:
         return self.numpy().astype(self.dtype if dtype is None else dtype, copy=bool(copy))
 
     def __repr__(self) -> str:
+        if not self._handle:
+            return "<consumed Blob>"
         return f"<Blob of {len(self)} {self.type}>" if self.evaluated else "<pending Blob>"
 
     def __sizeof__(self) -> int:
         """Dask schedules and spills by this."""
-        return object.__sizeof__(self) + (self.nbytes if self.evaluated else 0)
+        return object.__sizeof__(self) + (self.nbytes if self._handle and self.evaluated else 0)
 
     def __deepcopy__(self, memo: object = None) -> Blob:
-        return self
+        """Another handle, which stays whole if this one is consumed."""
+        return Blob(self._handle, self._record_bytes)
 
     __copy__ = __deepcopy__
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from ._forest import reduce_blob
-
-        return reduce_blob(self)
 
 
 class BlobLike(Protocol):
     """A blob, or what stands for one, as an array of `lazycl.array` does."""
 
     def __lazycl_blob__(self) -> Blob: ...
-
-
-def handles(blobs: Iterable[BlobLike]) -> list[_core.Blob]:
-    return [blob.__lazycl_blob__()._handle for blob in blobs]
-
-
-def merkle_ids(blobs: Iterable[BlobLike]) -> list[str]:
-    """Each blob's id: a hash of its recipe, or of its contents once it is evaluated."""
-    return _core.merkle_ids(handles(blobs))

@@ -1,4 +1,12 @@
-"""The errors of the C++ library, under the same names."""
+"""The errors of the C++ library, under the same names, and their messages in Python's words."""
+
+import re
+
+# NumPy's names for the element types.
+DTYPE_NAMES = dict(
+    char="int8", uchar="uint8", short="int16", ushort="uint16", int="int32", uint="uint32", long="int64",
+    ulong="uint64", half="float16", float="float32", double="float64",
+)  # fmt: skip
 
 
 class Error(Exception):
@@ -47,3 +55,27 @@ class DeviceLost(EvaluationError):
 
 class Cancelled(EvaluationError):
     """The evaluation was cancelled through its handle."""
+
+
+_PHRASES = {
+    **{rf"\.as<{name}>\(\)": f".view(np.{dtype})" for name, dtype in DTYPE_NAMES.items()},
+    r"'(global|local)'(?: size\b|(?= has | is ))": r"\1_size",
+    r"as in out\(count\)": "as in lazycl.out(count)",
+    r"an empty Blob handle": "a blob that consume() has emptied",
+    r"this Blob is an empty handle: .*": "this blob was given to consume(), which emptied it",
+    r"A job file needs --allow-download": "A call needs allow_network=True, and load_job allow_download=True",
+}
+
+
+def in_python_words(kind: type[Error], message: str) -> str:
+    """The library's message, with Python's spelling for what it names of C++ and the command line."""
+    if issubclass(kind, CompileError):  # it quotes the user's source
+        return message
+    for pattern, replacement in _PHRASES.items():
+        message = re.sub(pattern, replacement, message)
+    return message
+
+
+def require(what: str, value: object, kind: type) -> None:
+    if not isinstance(value, kind):
+        raise ArgumentError(f"{what} must be a {kind.__name__}, not a {type(value).__name__}")

@@ -5,14 +5,16 @@ Users' pickles name these classes, their fields and `restore`, so those stay.
 
 from __future__ import annotations
 
+import copyreg
 from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
 
 from . import _core
-from ._blob import Blob, handles
+from ._blob import Blob
 from ._errors import Unsupported
+from ._nested import Blobs, handles
 from ._runtime import default_runtime
 
 
@@ -55,7 +57,7 @@ class Call:
                 f"this recipe was made under strict version {self.strict_version}, "
                 f"which is newer than this process's version {_core.strict_version()}"
             )
-        inputs = iter(handles(blobs))
+        inputs = (blob._handle for blob in blobs)
         code = next(inputs) if self.code is None else self.code
         arguments = [(name, next(inputs) if value is None else value) for name, value in self.arguments]
         made, _ = default_runtime()._handle.call_all(code, self.launch, arguments)
@@ -71,7 +73,7 @@ class Step:
     outputs: list[str]
 
 
-def steps_of(blobs: list[Blob]) -> tuple[list[Step], list[str]]:
+def steps_of(blobs: Blobs) -> tuple[list[Step], list[str]]:
     """Steps that make each id once, inputs first, and the ids of `blobs`."""
     nodes, roots = _core.forest_of(handles(blobs))
     steps: list[Step] = []
@@ -112,3 +114,6 @@ def reduce_blob(blob: Blob) -> tuple[Any, ...]:
         return restore, ([Step(Leaf.of(blob), [], [""])], "", *records)
     steps, (root,) = steps_of([blob])
     return restore, (steps, root, *records)
+
+
+copyreg.pickle(Blob, reduce_blob)

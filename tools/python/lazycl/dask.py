@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from operator import getitem
 
@@ -11,7 +12,8 @@ from dask.task_spec import Task, TaskRef
 from . import _core
 from ._blob import Blob
 from ._errors import InputError, Unsupported
-from ._forest import Call, Leaf, Step, steps_of
+from ._forest import Call, Leaf, Reinterpret, Step, steps_of
+from ._nested import Blobs
 from ._runtime import default_runtime
 
 __all__ = ["to_tasks"]
@@ -19,15 +21,15 @@ __all__ = ["to_tasks"]
 _Make = Callable[..., list[Blob]]
 
 
-def to_tasks(blobs: Iterable[Blob]) -> tuple[dict[str, Task], list[str]]:
+def to_tasks(blobs: Blobs) -> tuple[dict[str, Task], list[str]]:
     """A Dask graph, and the keys of `blobs` in it, for `client.get(graph, keys)`.
 
     A key is "lazycl-" and a Merkle id. Its task gives that blob, evaluated.
     """
-    steps, roots = steps_of(list(blobs))
+    steps, roots = steps_of(blobs)
     graph: dict[str, Task] = {}
-    for make, needed, step in _Splitter(steps, roots).tasks():
-        inputs = [TaskRef(_key(name)) for name in needed]
+    for step in _join_chains(list(_Splitter(steps, roots).works()), roots):
+        make, inputs = step.make, [TaskRef(_key(name)) for name in step.inputs]
         keys = [_key(name) for name in step.outputs]
         if len(keys) == 1:
             graph[keys[0]] = Task(keys[0], _evaluate_one, make, *inputs)
@@ -37,6 +39,29 @@ def to_tasks(blobs: Iterable[Blob]) -> tuple[dict[str, Task], list[str]]:
         graph[call] = Task(call, _evaluate, make, *inputs)
         graph |= {key: Task(key, getitem, TaskRef(call), i) for i, key in enumerate(keys)}
     return graph, [_key(root) for root in roots]
+
+
+@dataclass
+class _Work:
+    """Like a Step, but `make` may make several calls."""
+
+    make: _Make
+    inputs: list[str]
+    outputs: list[str]
+
+
+@dataclass
+class _Chain:
+    """Calls that are evaluated together. Nothing holds the blobs between them, so they can fuse."""
+
+    inputs: list[str]
+    steps: list[_Work]
+
+    def __call__(self, *inputs: Blob) -> list[Blob]:
+        blobs = dict(zip(self.inputs, inputs, strict=True))
+        for step in self.steps:
+            blobs.update(zip(step.outputs, step.make(*(blobs[name] for name in step.inputs)), strict=True))
+        return [blobs[name] for name in self.steps[-1].outputs]
 
 
 @dataclass
@@ -60,7 +85,7 @@ class _Guarded:
 
 
 class _Splitter:
-    """Cuts a forest into tasks. A task fails with any of its inputs, so `try:` holds its own arguments."""
+    """Cuts a forest into calls. A task fails with any of its inputs, so `try:` holds its own arguments."""
 
     def __init__(self, steps: list[Step], roots: list[str]) -> None:
         self._steps = steps
@@ -73,16 +98,16 @@ class _Splitter:
             for name in self._sure_inputs(steps[index]):
                 self._needed_by[self._makers[name]] |= self._needed_by[index]
 
-    def tasks(self) -> Iterator[tuple[_Make, list[str], Step]]:
-        """What each task calls, the ids of its inputs, and the step whose outputs it gives."""
+    def works(self) -> Iterator[_Work]:
+        """Inputs first."""
         for index, step in enumerate(self._steps):
             if not self._needed_by[index] and not isinstance(step.make, Leaf):
                 continue
             if self._sure_inputs(step) == step.inputs:
-                yield step.make, step.inputs, step
+                yield _Work(step.make, step.inputs, step.outputs)
             else:
                 guarded = self._guard(index)
-                yield guarded, guarded.inputs, step
+                yield _Work(guarded, guarded.inputs, step.outputs)
 
     def _sure_inputs(self, step: Step) -> list[str]:
         if not isinstance(step.make, Call):
@@ -107,16 +132,68 @@ class _Splitter:
         return _Guarded(sorted(outside), [self._steps[index] for index in sorted(inside)])
 
 
+def _only_selects(make: _Make) -> bool:
+    return isinstance(make, Leaf | Reinterpret) or (isinstance(make, Call) and make.code == b"slice:")
+
+
+def _join_chains(works: list[_Work], roots: list[str]) -> Iterator[_Work]:
+    """Puts a work into the task of its only user, unless that user waits for something that it doesn't.
+
+    So whatever could run side by side still can. Inputs, and slices and views of them, count as at hand.
+    """
+    makers = {name: index for index, work in enumerate(works) for name in work.outputs}
+    awaited: dict[int, set[int]] = {}  # for each work that computes, the others that it waits for
+    users: defaultdict[int, set[int]] = defaultdict(set)
+    for index, work in enumerate(works):
+        inputs = {makers[name] for name in work.inputs if makers[name] in awaited}
+        if inputs or not _only_selects(work.make):
+            awaited[index] = inputs
+        for other in inputs:
+            users[other].add(index)
+
+    wanted = {makers[root] for root in roots}
+    joins: dict[int, int] = {}
+    for index in awaited:
+        while awaited[index]:
+            last = max(awaited[index])
+            if last in wanted or users[last] != {index} or not awaited[index] - {last} <= awaited[last]:
+                break
+            joins[last], awaited[index] = index, awaited[last]
+            for other in awaited[last]:
+                users[other].remove(last)
+                users[other].add(index)
+
+    tasks: defaultdict[int, list[_Work]] = defaultdict(list)
+    for index in sorted(joins, reverse=True):
+        joins[index] = joins.get(joins[index], joins[index])
+    for index, work in enumerate(works):
+        tasks[joins.get(index, index)].append(work)
+    return map(_as_one, tasks.values())
+
+
+def _as_one(works: list[_Work]) -> _Work:
+    if len(works) == 1:
+        return works[0]
+    made = {name for work in works for name in work.outputs}
+    inputs = sorted({name for work in works for name in work.inputs} - made)
+    return _Work(_Chain(inputs, works), inputs, works[-1].outputs)
+
+
+def _strict_versions(make: _Make) -> set[int]:
+    if isinstance(make, _Chain | _Guarded):
+        return {version for step in make.steps for version in _strict_versions(step.make)}
+    return {make.strict_version} if isinstance(make, Call) else set()
+
+
 def _key(merkle_id: str) -> str:
     return "lazycl-" + merkle_id
 
 
 def _evaluate(make: _Make, *inputs: Blob) -> list[Blob]:
     # The keys hold the client's version, so a result of another would go under a false name.
-    call = make.steps[-1].make if isinstance(make, _Guarded) else make
-    if isinstance(call, Call) and call.strict_version != _core.strict_version():
+    if others := _strict_versions(make) - {_core.strict_version()}:
         raise Unsupported(
-            f"this task was made under strict version {call.strict_version}, and this worker has version "
+            f"this task was made under strict version {min(others)}, and this worker has version "
             f"{_core.strict_version()}; install one release of lazycl on the client and the workers"
         )
     blobs = make(*inputs)

@@ -7,7 +7,7 @@ import dask
 import lazycl
 import numpy as np
 import pytest
-from distributed import Client, Nanny, Scheduler, SpecCluster
+from distributed import Client, Nanny, Scheduler, SpecCluster, wait
 from lazycl.dask import to_tasks
 from numpy.testing import assert_array_equal
 
@@ -77,6 +77,54 @@ def test_tasks_are_keyed_by_merkle_id(lz):
     assert not blob.evaluated
 
 
+def test_a_chain_is_one_task_and_branches_stay_apart(lz):
+    def add(x, y):
+        code = (
+            "opencl1.2:(global int* x, global const int* y) { x[get_global_id(0)] += y[get_global_id(0)]; }"
+        )
+        return lz.call(code, [x, y], global_size=2)
+
+    def chain(x, steps):
+        for step in range(steps):
+            x = add(add(x, rows.slice(step % 2 * 2, 2)), x)  # with a skip connection
+        return x
+
+    def computing_tasks(*blobs):
+        graph, keys = copy_of(to_tasks(blobs))
+        batches = lz.stats.batches
+        results = [blob.numpy().tolist() for blob in dask.get(graph, keys)]
+        return lz.stats.batches - batches, results
+
+    rows, start = lz.wrap(np.int32([1, 2, 0, 0])), lz.wrap(np.int32([0, 0]))
+    slices = computing_tasks(rows.slice(0, 2), rows.slice(2, 2))[0]
+    assert computing_tasks(chain(start, 4)) == (1 + slices, [[10, 20]])
+    middle = chain(start, 2)
+    assert computing_tasks(chain(middle, 2), middle) == (2 + slices, [[10, 20], [2, 4]])
+    assert computing_tasks(add(chain(start, 4), chain(lz.wrap(np.int32([1, 1])), 2))) == (
+        3 + slices,
+        [[16, 28]],
+    )
+    long = start
+    for _ in range(3000):
+        long = lz.call(ADD, [long, 1], global_size=2)
+    assert len(to_tasks(long)[0]) == 2
+    assert computing_tasks(long) == (1, [[3000, 3000]])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_forests_give_the_same_results_as_tasks(lz, seed):
+    rng = np.random.default_rng(seed)
+    mix = "opencl1.2:(global uint* a, global uint* b) { a[0] = a[0] * 3 + b[0]; b[0] ^= a[0]; }"
+    pairs = [(lz.wrap(np.uint32([k])), k) for k in range(3)]
+    for _ in range(25):
+        (x, a), (y, b) = (pairs[-min(rng.geometric(0.6), len(pairs))] for _ in range(2))
+        made, a = lz.call_all(mix, [x, y], global_size=1), (a * 3 + b) % 2**32
+        pairs += [(made["a"], a), (made["b"], a ^ b)]
+    roots = [pairs[-1], pairs[rng.integers(len(pairs))]]
+    results = dask.get(*to_tasks([blob for blob, _ in roots]))
+    assert [blob.numpy()[0] for blob in results] == [value for _, value in roots]
+
+
 def faulty(lz, x):
     return lz.call("opencl1.2:(global int* x) { x[x[0] * x[0] + 9] = 1; }", [x], global_size=1)
 
@@ -142,8 +190,15 @@ def test_a_cluster_of_mixed_backends_survives_a_killed_worker(lz, net, tmp_path)
     }
     scheduler = {"cls": Scheduler, "options": local | {"port": 0}}
     with SpecCluster(workers, scheduler) as cluster, Client(cluster) as client:
+        # A few short chains might all go to one worker, so each is given one.
+        given = [
+            client.get(graph, key, workers=[name], sync=False)
+            for key, name in zip(keys[1:3], workers, strict=True)
+        ]
+        wait(given)
         assert client.get(graph, keys[0]).digest() == expected
         assert set(client.run(report).values()) == {("reference", True), ("pocl", True)}
+        del given
         while client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)):
             time.sleep(0.01)
 

@@ -1,5 +1,6 @@
 """What release 0.1.0 pickled; see testdata/released/README.md."""
 
+import copyreg
 import pickle
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def test_a_released_recipe_gives_the_corrected_result(load):
 
 
 def test_only_a_newer_recipe_is_refused(lz):
-    restore, (steps, *rest) = lz.random(0, 1).__reduce__()
+    restore, (steps, *rest) = copyreg.dispatch_table[lazycl.Blob](lz.random(0, 1))
     steps[-1].make.strict_version = lazycl.strict_version() + 1
     with pytest.raises(lazycl.Unsupported, match="newer"):
         restore(steps, *rest)

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import _arrays, _core
 from .._blob import Blob, is_reproducible
+from .._dlpack import ExportsDLPack
 from .._errors import ArgumentError
 from .._runtime import Runtime
 from . import _keys
@@ -58,7 +59,7 @@ def _operate(name: str, a: Operand, b: Operand) -> Array:
     return left._like(_arrays.matmul(left._handle, right._handle))
 
 
-class Array:
+class Array(ExportsDLPack):
     """A lazy array. Writing to one gives this object new contents, and leaves its views as they were."""
 
     __slots__ = ("_handle", "_device", "__weakref__")
@@ -142,27 +143,6 @@ class Array:
             return NotImplemented
         function = getattr(self.__array_namespace__(), _UFUNCS.get(name, name), None)
         return NotImplemented if function is None else function(*inputs, **options)
-
-    def __dlpack__(
-        self,
-        /,
-        *,
-        stream: Any = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        if max_version is not None and max_version[0] >= 1:
-            return self.numpy().__dlpack__(
-                stream=stream, max_version=max_version, dl_device=dl_device, copy=copy
-            )
-        # Older consumers can't be told that memory is read-only.
-        if copy is False or dl_device not in (None, self.__dlpack_device__()):
-            raise BufferError("before DLPack 1.0, an array can be exported only as a copy on the CPU")
-        return self.numpy().copy().__dlpack__(stream=stream)
-
-    def __dlpack_device__(self, /) -> tuple[int, int]:
-        return 1, 0  # the CPU
 
     def _item(self) -> Any:
         if self.ndim != 0:
