@@ -1,4 +1,5 @@
 #include "array/expression.hpp"
+#include "array/transpose.hpp"
 #include "array/writer.hpp"
 
 #include <algorithm>
@@ -57,8 +58,13 @@ Blob Array::blob() const {
     const bool dense = node->op == Node::Op::load && is_dense(node->layout, shape());
     if (dense && node->blob.size() == count) return node->blob;
 
-    Blob result = dense ? node->blob.slice(node->layout.offset, count)
-                        : write_elements(*this, out(count), c_order(shape()));
+    const auto copy = [&] {
+        if (dense) return node->blob.slice(node->layout.offset, count);
+        const auto turned =
+            node->op == Node::Op::load ? transposed_copy(runtime(), *node, shape()) : std::nullopt;
+        return turned ? *turned : write_elements(*this, out(count), c_order(shape()));
+    };
+    Blob result = copy();
     NodePtr load = load_node(result, shape(), dtype(), node->limit);
     // What it replaces is destroyed after the lock is released, since that may run a user's deleter.
     const std::lock_guard lock{state_->mutex};

@@ -5,6 +5,9 @@
 
 namespace lazycl::array {
 
+/// In its second and third dimension, some drivers launch no more than this of a kernel that sets its groups.
+constexpr std::size_t most_items_across = 65535;
+
 /// A launch of `kernel`, whose source sees the element type as T, and REAL as 1 if that is a real type.
 Launch launch_of(std::string_view kernel, DType dtype, const Sizes& global, std::string_view options = {});
 

@@ -9,6 +9,7 @@ constexpr std::string_view scan_code = "opencl1.2:"
 #include "scan.cl.inc"
     ;
 constexpr std::int64_t scanned_span = 16;
+constexpr std::int64_t staging_items = 128;
 
 Array scan(std::string_view operation, const Array& x, int axis, std::optional<DType> asked,
            std::string_view joining) {
@@ -19,8 +20,13 @@ Array scan(std::string_view operation, const Array& x, int axis, std::optional<D
     const std::int64_t outer = count_of(std::span{x.shape()}.first(along)), length = x.shape()[along];
     const std::int64_t inner = x.size() / outer / length;
     const auto launch = [&](std::string_view kernel, std::int64_t count, bool keep) {
-        return launch_of(kernel, dtype, {inner, divide_up(count, scanned_span), outer},
-                         fmt::format("{} -DKEEP={:d}", joining, keep));
+        const std::int64_t spans = divide_up(count, scanned_span);
+        const bool staged =
+            inner == 1 && spans >= staging_items && std::cmp_less_equal(outer, most_items_across);
+        const Sizes global = staged ? Sizes{divide_up(spans, staging_items) * staging_items, 1, outer}
+                                    : Sizes{inner, spans, outer};
+        return launch_of(kernel, dtype, global,
+                         fmt::format("{} -DKEEP={:d} -DSTAGED={:d}", joining, keep, staged));
     };
     const auto room = [&](std::int64_t count) { return out(outer * count * inner); };
 

@@ -7,7 +7,7 @@ namespace {
 constexpr std::string_view sort_code = "opencl1.2:"
 #include "sort.cl.inc"
     ;
-constexpr std::int64_t shortest_run = 16;
+constexpr std::int64_t longest_counted = 128, sorted_tile = 2048, tile_items = 128;
 
 std::string sort_options(bool descending, bool indexed) {
     return fmt::format("-DDESCENDING={:d} -DINDEXED={:d}", descending, indexed);
@@ -20,21 +20,22 @@ Sorted sort_along(std::string_view operation, const Array& x, int axis, bool des
     if (x.size() == 0) return {x, empty(lz, x.shape(), DType::i64)};
     const Array rows = moveaxis(x, axis, -1);
     const std::vector<Argument> outputs(indexed ? 2 : 1, out(x.size()));
-    const auto pass = [&](std::string_view kernel, std::int64_t items,
-                          const std::vector<Argument>& arguments) {
-        const Sizes global{items, x.size() / length};
+    const auto pass = [&](std::string_view kernel, const Sizes& global, std::vector<Argument> arguments,
+                          Arguments more) {
+        arguments.insert(arguments.end(), more.begin(), more.end());
         return lz.call_all(sort_code, launch_of(kernel, x.dtype(), global, sort_options(descending, indexed)),
                            arguments);
     };
 
-    std::vector<Argument> arguments = outputs;
-    arguments.emplace_back(rows.blob());
-    Outputs runs = pass("sort_runs", length, arguments);
-    for (std::int64_t run = shortest_run; run < length; run *= 2) {
-        arguments = outputs;
-        for (const auto& entry : runs.entries) arguments.emplace_back(entry.blob);
-        arguments.insert(arguments.end(), {length, run});
-        runs = pass("merge_runs", divide_up(length, shortest_run), arguments);
+    const std::int64_t count = x.size() / length, tiles = count * divide_up(length, sorted_tile);
+    Outputs runs = length <= longest_counted
+                       ? pass("sort_by_counting", {length, count}, outputs, {rows})
+                       : pass("sort_tiles", tiles * tile_items, outputs, {rows, length});
+    for (std::int64_t run = sorted_tile; run < length; run *= 2) {
+        const Blob splits = pass("split_runs", tiles, {}, {out(tiles), runs["out"], length, run})["out"];
+        std::vector<Argument> buffers = outputs;
+        for (const auto& entry : runs.entries) buffers.emplace_back(entry.blob);
+        runs = pass("merge_runs", tiles * tile_items, std::move(buffers), {splits, length, run});
     }
     const Array values = moveaxis(stored(lz, runs["out"], rows.shape(), x.dtype()), -1, axis);
     if (!indexed) return {values, values};

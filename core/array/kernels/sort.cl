@@ -12,43 +12,123 @@ bool precedes(T a, T b) { return DESCENDING ? is_less(b, a) : is_less(a, b); }
 #define INPUTS global const T* x
 #endif
 
-// Sorts runs of 16: each element counts those that go before it.
-kernel void sort_runs(OUTPUTS, global const T* x) {
-    long i = get_global_id(0), length = get_global_size(0), row = get_global_id(1) * length;
-    long start = i & ~15L, end = min(start + 16, length), to = row + start;
-    T own = x[row + i];
-    for (long j = start; j < end; j++) to += j < i ? !precedes(own, x[row + j]) : precedes(x[row + j], own);
-    out[to] = own;
+// Moves `place` past each of the elements from `start` to `end` that goes before element i.
+#define COUNT_EARLIER(place, x, i, start, end)                                                               \
+    for (int j = start; j < end; j++) place += j < i ? !precedes(x[i], x[j]) : precedes(x[j], x[i])
+
+// For short rows, with a work-item for each element.
+kernel void sort_by_counting(OUTPUTS, global const T* x) {
+    int i = get_global_id(0), length = get_global_size(0);
+    long row = get_global_id(1) * length, to = row;
+    COUNT_EARLIER(to, (x + row), i, 0, length);
+    out[to] = x[row + i];
 #if INDEXED
     index[to] = i;
 #endif
 }
 
-// Merges neighbouring runs of `run` elements, a power of two. A work-item makes 16 results, after it has
-// found by bisection how many of the earlier ones come from each run.
-kernel void merge_runs(OUTPUTS, INPUTS, long length, long run) {
-    long first = 16 * get_global_id(0), row = get_global_id(1) * length;
-    long start = first & ~(2 * run - 1), before = first - start;
-    long a = row + start, a_end = row + min(start + run, length);
-    long b = a_end, b_end = row + min(start + 2 * run, length);
-    long low = max(before - (b_end - b), 0L), high = min(before, a_end - a);
-    while (low < high) {
-        long middle = (low + high) >> 1;
-        if (precedes(x[b + before - middle - 1], x[a + middle]))
-            high = middle;
-        else
-            low = middle + 1;
+// Longer rows are cut into tiles, with a group for each. A tile stays put in local memory, beside lists of
+// its places in order. A gap after every 16 entries spreads the items' parts of a list over the banks.
+#define TILE 2048
+#define GROUP __attribute__((reqd_work_group_size(128, 1, 1)))
+#define PADDED(i) ((i) + ((i) >> 4))
+#define FIND_TILE(id)                                                                                        \
+    long tiles = (length + TILE - 1) / TILE, row = (id) / tiles * length, first = (id) % tiles * TILE;       \
+    int count = min(length - first, (long)TILE)
+#define FOR_EACH for (int i = get_local_id(0); i < count; i += 128)
+
+// The runs from a to b and from b to `end` are merged. Declares `taken` as the number of the first `before`
+// results that come from the first run.
+#define BISECT(Int, taken, AT, a, b, end, before)                                                            \
+    Int taken = max(before - (end - b), (Int)0);                                                             \
+    for (Int high = min(before, b - a); taken < high;) {                                                     \
+        Int middle = (taken + high) >> 1;                                                                    \
+        if (precedes(AT(b + before - middle - 1), AT(a + middle)))                                           \
+            high = middle;                                                                                   \
+        else                                                                                                 \
+            taken = middle + 1;                                                                              \
     }
-    a += low;
-    b += before - low;
-    for (long to = row + first, end = min(to + 16, b_end); to < end; to++) {
-        bool second = a == a_end || (b < b_end && precedes(x[b], x[a]));
-        long from = second ? b : a;
+
+// Lists this item's 16 results of merging two runs of a tile, whose order is in `list` if they are `listed`.
+#define PLACE_OF(i) (listed ? list[PADDED(i)] : (i))
+#define IN_TILE(i) tile[PLACE_OF(i)]
+void merge(local ushort* merged, local const T* tile, bool listed, local const ushort* list, int a, int b,
+           int end) {
+    int to = 16 * get_local_id(0), before = to - a, a_end = b;
+    if (to >= end) return;
+    BISECT(int, taken, IN_TILE, a, b, end, before);
+    a += taken;
+    b += before - taken;
+    for (int last = min(to + 16, end); to < last; to++) {
+        bool second = a == a_end || (b < end && precedes(IN_TILE(b), IN_TILE(a)));
+        merged[PADDED(to)] = PLACE_OF(second ? b : a);
         a += !second;
         b += second;
-        out[to] = x[from];
+    }
+}
+
+#define MERGE_RUNS(run, to, from)                                                                            \
+    start = 16 * get_local_id(0) & -2 * run;                                                                 \
+    merge(to, tile, true, from, start, min(start + run, count), min(start + 2 * run, count));                \
+    barrier(CLK_LOCAL_MEM_FENCE)
+
+kernel GROUP void sort_tiles(OUTPUTS, global const T* x, long length) {
+    local T tile[TILE];
+    local ushort even[PADDED(TILE)], odd[PADDED(TILE)];
+    FIND_TILE(get_group_id(0));
+    FOR_EACH tile[i] = x[row + first + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH {
+        int to = i & -16;
+        COUNT_EARLIER(to, tile, i, i & -16, min((i | 15) + 1, count));
+        even[PADDED(to)] = i;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int start;
+    MERGE_RUNS(16, odd, even);
+    MERGE_RUNS(32, even, odd);
+    MERGE_RUNS(64, odd, even);
+    MERGE_RUNS(128, even, odd);
+    MERGE_RUNS(256, odd, even);
+    MERGE_RUNS(512, even, odd);
+    MERGE_RUNS(1024, odd, even);
+    FOR_EACH {
+        out[row + first + i] = tile[odd[PADDED(i)]];
 #if INDEXED
-        index[to] = origin[from];
+        index[row + first + i] = first + odd[PADDED(i)];
+#endif
+    }
+}
+
+// These two merge neighbouring runs of `run` elements, a power of two. The first finds, for each tile of the
+// result, how many elements of the first run go before it.
+#define FIND_RUNS long a = first & -2 * run, b = min(a + run, length), end = min(b + run, length)
+#define IN_ROW(i) x[row + (i)]
+kernel void split_runs(global long* out, global const T* x, long length, long run) {
+    FIND_TILE(get_global_id(0));
+    FIND_RUNS;
+    long before = first - a;
+    BISECT(long, taken, IN_ROW, a, b, end, before);
+    out[get_global_id(0)] = taken;
+}
+
+kernel GROUP void merge_runs(OUTPUTS, INPUTS, global const long* splits, long length, long run) {
+    local T tile[TILE];
+    local ushort list[PADDED(TILE)];
+    FIND_TILE(get_group_id(0));
+    FIND_RUNS;
+    long taken = splits[get_group_id(0)];
+    int from_a = (first + count == end ? b - a : splits[get_group_id(0) + 1]) - taken;
+    long a_first = row + a + taken, b_first = row + b + (first - a - taken) - from_a;
+    FOR_EACH tile[i] = x[(i < from_a ? a_first : b_first) + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    merge(list, tile, false, list, 0, from_a, count);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH {
+        int place = list[PADDED(i)];
+        out[row + first + i] = tile[place];
+#if INDEXED
+        index[row + first + i] = origin[(place < from_a ? a_first : b_first) + place];
 #endif
     }
 }

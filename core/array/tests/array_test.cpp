@@ -79,7 +79,7 @@ BOOST_AUTO_TEST_CASE(sums_and_scans_share_one_tree) {
 
 BOOST_AUTO_TEST_CASE(sorts_are_stable_and_searches_agree) {
     const Runtime lz;
-    Floats a = noise(1500, 4);
+    Floats a = noise(4500, 4);
     for (float& value : a) value = std::trunc(std::fmod(value, 9.0F));
     Longs order(a.size());
     std::iota(order.begin(), order.end(), 0);
@@ -100,6 +100,23 @@ BOOST_AUTO_TEST_CASE(a_batch_of_products_is_chains) {
         for (std::size_t k = 0; k < 40; ++k)
             expected[i] = std::fma(a[i / 5 * 40 + k], b[(i / 15 * 40 + k) * 5 + i % 5], expected[i]);
     check_bits(matmul(Array{lz, lz.wrap(a), {2, 3, 40}}, Array{lz, lz.wrap(b), {2, 40, 5}}), expected);
+}
+
+BOOST_AUTO_TEST_CASE(a_row_norm_and_a_large_transpose_keep_their_bits) {
+    const Runtime lz;
+    constexpr std::int64_t rows = 130, length = 300;
+    const Floats a = noise(rows * length, 7);
+    Floats expected(a.size()), row(length), squares(length);
+    for (std::int64_t r = 0; r < rows; ++r) {
+        const float mean = tree_sum(std::span{a}.subspan(r * length, length)) / length;
+        for (std::int64_t i = 0; i < length; ++i) {
+            row[i] = a[r * length + i] - mean;
+            squares[i] = row[i] * row[i];
+        }
+        const float spread = std::sqrt(tree_sum(squares) / length + 1e-5F);
+        for (std::int64_t i = 0; i < length; ++i) expected[i * rows + r] = row[i] / spread;
+    }
+    check_bits(matrix_transpose(xp::nn::layer_norm({lz, lz.wrap(a), {rows, length}})), expected);
 }
 
 BOOST_AUTO_TEST_CASE(attention_with_a_cache_has_the_bits_of_one_call_on_reference) {

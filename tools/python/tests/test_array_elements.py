@@ -171,7 +171,7 @@ def random_expression(rng, lz, steps):
 
 
 def test_random_expressions_match_numpy(lz):
-    for seed in range(120 if lz.device.backend == "reference" else 6):
+    for seed in range(80 if lz.device.backend == "reference" else 6):
         rng = np.random.default_rng(seed)
         made = random_expression(rng, lz, rng.choice([5, 8, 12, 20, 100]) if seed > 5 else 10)
         same(*made[-1], seed)

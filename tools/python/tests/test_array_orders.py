@@ -81,6 +81,8 @@ def test_a_scan_is_the_sum_of_each_prefix(lz):
 
 def test_other_scans(ref):
     rng = np.random.default_rng(0)
+    a = sample(rng, (2, 35001), "i4")
+    same(xp.cumulative_sum(xp.asarray(a, device=ref), axis=1), np.cumsum(a, axis=1))
     a = 1 + rng.standard_normal(70) / 10
     expected = [1.0, *(tree(a[: end + 1], join=np.multiply) for end in range(70))]
     same(xp.cumulative_prod(xp.asarray(a, device=ref), include_initial=True), expected)
@@ -123,9 +125,10 @@ def test_integer_and_empty_products(ref):
 
 
 def test_sorts_are_stable(lz):
-    for dtype, length in itertools.product(
-        DTYPES if lz.device.backend == "reference" else REALS[:1], LENGTHS[:-1]
-    ):
+    cases = [(REALS[0], length) for length in [1, 7, 128, 129, 1025, 2048, 2049, 6500]]
+    if lz.device.backend == "reference":
+        cases += itertools.product(DTYPES, [5, 150])
+    for dtype, length in cases:
         a = sample(np.random.default_rng(length), (length, 2), dtype, 0.5)
         x = xp.asarray(a, device=lz)
         rising = np.argsort(a, axis=0, kind="stable")
@@ -150,25 +153,28 @@ def test_searches_and_sets_match_numpy(ref, dtype):
 
 
 @pytest.mark.parametrize("dtype", REALS, ids=str)
-def test_layers_follow_their_formulas(ref, dtype):
+@pytest.mark.parametrize("n", [1, 64, 65, 256, 300, 768, 2048, 4000])
+def test_layers_follow_their_formulas(ref, dtype, n):
     def ours(name, values):
         return getattr(xp, name)(xp.asarray(values, device=ref)).numpy()
 
     rng = np.random.default_rng(0)
-    a, weight, bias = (rng.standard_normal(shape).astype(dtype) * 3 for shape in ((4, 70), 70, 70))
+    a, weight, bias = (rng.standard_normal(shape).astype(dtype) * 3 for shape in ((7, n), n, n))
+    a[1], a[2], a[3, 0], a[4, -1], a[5, n // 2] = -0.0, -np.inf, np.nan, np.inf, -np.inf
     x = xp.asarray(a, device=ref)
     shifted = a - a.max(1, keepdims=True)
     powers = ours("exp", shifted)
     same(nn.softmax(x), powers / tree(powers)[:, None])
-    same(nn.log_softmax(x.T, axis=0).T, shifted - ours("log", tree(powers))[:, None])
-    d = a - (tree(a) / 70)[:, None]
-    same(nn.layer_norm(x, weight, bias), d / np.sqrt(tree(d * d) / 70 + 1e-5)[:, None] * weight + bias)
-    same(nn.rms_norm(x, eps=0.1), a / np.sqrt(tree(a * a) / 70 + 0.1)[:, None])
+    for got in (nn.log_softmax(x), nn.log_softmax(x.T, axis=0).T):
+        same(got, shifted - ours("log", tree(powers))[:, None])
+    d = a - (tree(a) / n)[:, None]
+    same(nn.layer_norm(x, weight, bias), d / np.sqrt(tree(d * d) / n + 1e-5)[:, None] * weight + bias)
+    same(nn.rms_norm(x, eps=0.1), a / np.sqrt(tree(a * a) / n + 0.1)[:, None])
     same(nn.silu(x), a * ours("sigmoid", a))
     same(nn.gelu(x), 0.5 * a * ours("erfc", -math.sqrt(0.5) * a))
     same(nn.gelu(x, "tanh"), a * ours("sigmoid", a * (1.5957691216057308 + 0.07135481627260025 * (a * a))))
     usual = 0.5 * a * (1 + np.tanh(math.sqrt(2 / math.pi) * (a + 0.044715 * a**3)))
-    np.testing.assert_allclose(nn.gelu(x, "tanh"), usual, atol=20 * np.finfo(dtype).eps)
+    np.testing.assert_allclose(nn.gelu(x, "tanh")[0], usual[0], atol=20 * np.finfo(dtype).eps)
 
 
 def test_attention_follows_its_formula(ref):

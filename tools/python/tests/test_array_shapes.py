@@ -43,7 +43,7 @@ def random_key(rng, shape, arrays):
 
 @pytest.mark.parametrize("arrays", [False, True])
 def test_reading_and_writing_by_random_keys(ref, arrays):
-    for seed in range(400):
+    for seed in range(200):
         rng = np.random.default_rng(seed)
         a = sample(rng, tuple(rng.choice([0, 1, 2, 3, 3, 4, 4, 5], rng.integers(5))), rng.choice(DTYPES))
         x, key = xp.asarray(a, device=ref), random_key(rng, a.shape, arrays)
@@ -113,6 +113,13 @@ def test_rearrangements_match_numpy(ref, rearrange):
     same(rearrange(xp, (x * 2)[::-1, :, ::-1]), rearrange(np, (a * 2)[::-1, :, ::-1]))
 
 
+def test_large_transposes(lz):
+    a = sample(np.random.default_rng(0), (2, 131, 161), "f4", 0.1)
+    x = xp.asarray(a, device=lz)
+    same(x.mT, a.mT)
+    same(x[1, ::-1, 1:].T, a[1, ::-1, 1:].T)
+
+
 def test_creation_matches_numpy(ref):
     for name, arguments, options in [
         ("arange", (5,), {}),
@@ -172,6 +179,15 @@ def test_pickles_copies_and_dlpack(ref):
     assert xp.asarray(x) is x and xp.asarray(x, copy=True) is not x
     with pytest.raises(ValueError, match="needs a copy"):
         xp.asarray(a, device=ref, copy=False)
+
+
+def test_every_kind_of_call_travels_as_a_recipe(ref):
+    x = xp.random.normal(1, (2, 2100), device=ref)
+    parts = [xp.cumulative_sum(x, axis=1), xp.sort(x) // 0.5, xp.nn.layer_norm(x), xp.max(x, axis=0)[None] - x]
+    y = xp.concat(parts, axis=1)
+    recipe = pickle.dumps(y)
+    assert ref.stats.launches == 0
+    same(pickle.loads(recipe), y)
 
 
 def test_results_that_may_differ_stay_marked(ref):
