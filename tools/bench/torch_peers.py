@@ -53,6 +53,14 @@ def report_matmul(side: int) -> None:
     report(f"matmul_{side}", lambda: a @ b)
 
 
+def report_arrays() -> None:
+    x = torch.randn(2**16, 1024, device="cuda")
+    report("softmax", lambda: x.softmax(-1))
+    report("layer_norm", lambda: torch.nn.functional.layer_norm(x, (1024,)))
+    report("cumulative_sum", lambda: x.view(-1).cumsum(0))
+    report("sort", lambda: x.view(-1).sort(stable=True))
+
+
 def main() -> None:
     torch.backends.cuda.matmul.allow_tf32 = False
     report_net()
@@ -62,6 +70,7 @@ def main() -> None:
     report("exp", torch.randn(2**27, device="cuda", dtype=torch.float64).exp)
     report_matmul(1000)
     report_matmul(4096)
+    report_arrays()
 
 
 if __name__ == "__main__":
