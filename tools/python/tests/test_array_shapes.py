@@ -183,7 +183,12 @@ def test_pickles_copies_and_dlpack(ref):
 
 def test_every_kind_of_call_travels_as_a_recipe(ref):
     x = xp.random.normal(1, (2, 2100), device=ref)
-    parts = [xp.cumulative_sum(x, axis=1), xp.sort(x) // 0.5, xp.nn.layer_norm(x), xp.max(x, axis=0)[None] - x]
+    parts = [
+        xp.cumulative_sum(x, axis=1),
+        xp.sort(x) // 0.5,
+        xp.nn.layer_norm(x),
+        xp.max(x, axis=0)[None] - x,
+    ]
     y = xp.concat(parts, axis=1)
     recipe = pickle.dumps(y)
     assert ref.stats.launches == 0
