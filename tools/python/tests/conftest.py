@@ -23,6 +23,13 @@ def ref():
 
 
 @pytest.fixture
+def ref_as_default(ref, monkeypatch):
+    """An earlier test may have opened the real default on another backend."""
+    monkeypatch.setattr("lazycl._runtime._shared_runtime", lambda: ref)
+    return ref
+
+
+@pytest.fixture
 def root():
     return Path(__file__).resolve().parents[3]
 

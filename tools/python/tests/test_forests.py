@@ -20,9 +20,8 @@ SPLIT = """opencl1.2:(global int* low, global int* high, global const int* x, in
 
 
 @pytest.fixture
-def lz(monkeypatch):
-    monkeypatch.setenv("LAZYCL_BACKEND", "reference")
-    return lazycl.default_runtime()
+def lz(ref_as_default):
+    return ref_as_default
 
 
 def copy_of(blob, protocol=5):

@@ -20,9 +20,8 @@ kernel void pick(global float* out, global const Record* records, global const i
 
 
 @pytest.fixture
-def lz(monkeypatch):
-    monkeypatch.setenv("LAZYCL_BACKEND", "reference")
-    return lazycl.default_runtime()
+def lz(ref_as_default):
+    return ref_as_default
 
 
 def echo(lz, kind, value):
