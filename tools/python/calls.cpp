@@ -4,6 +4,8 @@
 #include "keywords.hpp"
 #include "values.hpp"
 
+#include <cstring>
+
 namespace lazycl::python {
 namespace {
 
@@ -14,6 +16,16 @@ bool is_instance(nb::handle value, nb::handle type) {
 }
 
 std::string type_name_of(nb::handle value) { return std::string{text_of(value.type().attr("__name__"))}; }
+
+/// Takes the bits of a `numpy.float32`. By way of a double, a NaN or a subnormal could change.
+float float_in(nb::handle scalar) {
+    Py_buffer buffer{};
+    if (PyObject_GetBuffer(scalar.ptr(), &buffer, PyBUF_SIMPLE) != 0) throw nb::python_error{};
+    float value = 0;
+    std::memcpy(&value, buffer.buf, sizeof value);
+    PyBuffer_Release(&buffer);
+    return value;
+}
 
 /// An argument that came from a structured array.
 struct Records {
@@ -59,7 +71,7 @@ void check_record_sizes(const BoundCall& call) {
     }
 }
 
-/// It knows blobs, sizes and Python's own numbers, and gives other values to `convert`.
+/// It knows blobs, sizes and the commonest numbers, and gives other values to `convert`.
 class Caller {
 public:
     Caller(nb::object blob, nb::object consumed, nb::object space, nb::object convert)
@@ -137,14 +149,15 @@ private:
     }
 
     std::optional<Argument::Value> known_value(BoundCall& call, nb::handle value) const {
-        if (PyLong_Check(value.ptr())) {
+        if (is_instance(value, blob_class_)) return blob_in(call, value);
+        if (PyLong_Check(value.ptr()) || value.type().is(int32_class_)) {
             int overflow = 0;
             const std::int64_t number = PyLong_AsLongLongAndOverflow(value.ptr(), &overflow);
             if (overflow != 0) return std::nullopt;
             return Number{number};
         }
-        if (is_instance(value, blob_class_)) return blob_in(call, value);
         if (PyFloat_Check(value.ptr())) return Number{PyFloat_AsDouble(value.ptr())};
+        if (value.type().is(float32_class_)) return Number{float_in(value)};
         if (is_instance(value, space_class_))
             return Space{size_from("the size of an output or a local buffer", nb::getattr(value, amount_)),
                          static_cast<bool>(nb::bool_(nb::getattr(value, in_bytes_)))};
@@ -171,6 +184,8 @@ private:
     }
 
     nb::object blob_class_, consumed_class_, space_class_, convert_;
+    nb::object int32_class_ = nb::module_::import_("numpy").attr("int32");
+    nb::object float32_class_ = nb::module_::import_("numpy").attr("float32");
     nb::object handle_ = interned("_handle"), record_bytes_ = interned("_record_bytes");
     nb::object amount_ = interned("amount"), in_bytes_ = interned("in_bytes");
 };

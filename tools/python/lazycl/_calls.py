@@ -114,8 +114,8 @@ def _number(place: str | int, value: object) -> _core.Number:
 
 
 def plain_value(runtime: _core.Runtime, code: object, place: str | int, value: Any) -> _core.Constant | Blob:
-    """For an argument that is neither a blob, a size nor one of Python's own numbers."""
-    if isinstance(value, (np.integer, np.floating, np.bool_)):  # noqa: UP038 (a union is made on each call)
+    """For an argument that the Caller doesn't know."""
+    if isinstance(value, np.integer | np.floating | np.bool_):
         return _number(place, value)
     if isinstance(value, list | tuple):
         return [_number(place, lane) for lane in value]

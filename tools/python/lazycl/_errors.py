@@ -78,4 +78,4 @@ def in_python_words(kind: type[Error], message: str) -> str:
 
 def require(what: str, value: object, kind: type) -> None:
     if not isinstance(value, kind):
-        raise ArgumentError(f"{what} must be a {kind.__name__}, not a {type(value).__name__}")
+        raise ArgumentError(f"{what} must be a {kind.__name__}, not {type(value).__name__}")

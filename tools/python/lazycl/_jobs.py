@@ -103,6 +103,8 @@ def verify(outputs: Blobs, backends: str | Iterable[str] = ()) -> Verification:
     for name in names:
         require("a backend's name", name, str)
     named = named_handles(outputs)
+    if not named:
+        raise ArgumentError("verify: there are no outputs to compare")
     evaluated = [name for name, handle in named if handle.evaluated()]
     # A job file may list one of its inputs among its outputs.
     if evaluated and (len(evaluated) == len(named) or not isinstance(outputs, Job)):
@@ -135,8 +137,8 @@ class ResultStore:
 
         Entries of `trust_strict_version` and later are taken over; 0 trusts only today's.
         """
-        require("trust_strict_version", trust_strict_version, int)
-        return StoreReport(*self._handle.eval(_handle_of(runtime), handles(blobs), trust_strict_version))
+        trusted = _core.size_from("trust_strict_version", trust_strict_version)
+        return StoreReport(*self._handle.eval(_handle_of(runtime), handles(blobs), trusted))
 
     def find(self, runtime: Runtime, merkle_id: str) -> Blob | None:
         """None if the entry is missing or broken."""

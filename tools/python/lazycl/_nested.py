@@ -27,7 +27,7 @@ def map_handles(change: Callable[[Place, _core.Blob], object], blobs: Any, place
     if not isinstance(blobs, Iterable) or isinstance(blobs, str | bytes) or hasattr(blobs, "__array__"):
         where = " at " + "".join(f"[{key!r}]" for key in place) if place else ""
         raise ArgumentError(
-            f"expected a blob, or a list or a dict of blobs, but got a {type(blobs).__name__}{where}"
+            f"expected a blob, or a list or a dict of blobs, but got {type(blobs).__name__}{where}"
         )
     items = [map_handles(change, value, (*place, index)) for index, value in enumerate(blobs)]
     return getattr(blobs, "_make", tuple)(items) if isinstance(blobs, tuple) else items

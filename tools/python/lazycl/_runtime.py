@@ -73,7 +73,9 @@ class Runtime:
         reproducible = is_reproducible(array)
         if not isinstance(array, np.ndarray):
             if not hasattr(array, "__dlpack__"):
-                raise ArgumentError(f"a {type(array).__name__} can't be borrowed; wrap() copies any data")
+                raise ArgumentError(
+                    f"borrow takes an array, not {type(array).__name__}; wrap() takes any data"
+                )
             array = from_dlpack(array)
         if not array.flags.c_contiguous:
             raise ArgumentError("only a C-contiguous array can be borrowed; wrap() copies any")
@@ -128,7 +130,7 @@ class Runtime:
 
     def concat(self, parts: Iterable[Data]) -> Blob:
         if not isinstance(parts, Iterable):
-            raise ArgumentError(f"concat takes a list of blobs, not a {type(parts).__name__}")
+            raise ArgumentError(f"concat takes a list of blobs, not {type(parts).__name__}")
         values: list[Any] = [plain_value(self._handle, "concat:", i, part) for i, part in enumerate(parts)]
         if not all(isinstance(value, Blob) for value in values):
             raise ArgumentError("concat takes blobs and arrays, not numbers or lists of them")
