@@ -7,7 +7,6 @@
 #include <lazycl/interrupt.hpp>
 
 #include <condition_variable>
-#include <thread>
 
 namespace lazycl::runtime {
 namespace {
@@ -15,18 +14,11 @@ namespace {
 constexpr std::chrono::milliseconds check_period{20};
 /// Longer than a frame at 60 Hz, and short because the process waits for it at exit.
 constexpr std::chrono::milliseconds stand_in_idle_time{25};
-/// Waking a thread that sleeps can take as long as a small evaluation.
-constexpr std::chrono::microseconds polling_time{200};
 
 thread_local const std::function<void()>* wait_check = nullptr;
 
-template <class Condition>
-void poll_briefly(const Condition& holds) {
-    const auto end = std::chrono::steady_clock::now() + polling_time;
-    while (!holds() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
-}
-
 /// Evaluates for one other thread. Its own thread ends when it has been idle for a while.
+/// Both sides sleep rather than spin: on a busy machine, spinning costs whole time slices.
 class StandIn : public std::enable_shared_from_this<StandIn> {
 public:
     /// The previous task has ended.
@@ -35,21 +27,17 @@ public:
         if (!has_thread_) run_detached([self = shared_from_this()] { self->serve(); });
         has_thread_ = true;
         task_ = std::move(task);
-        has_task_ = true;
         lock.unlock();
         given_.notify_one();
     }
 
 private:
     void serve() {
-        const auto has_task = [this] { return has_task_.load(); };
         for (;;) {
-            poll_briefly(has_task);
             std::unique_lock lock{mutex_};
-            has_thread_ = given_.wait_for(lock, stand_in_idle_time, has_task);
+            has_thread_ = given_.wait_for(lock, stand_in_idle_time, [this] { return task_.valid(); });
             if (!has_thread_) return;
-            auto task = std::move(task_);
-            has_task_ = false;
+            auto task = std::exchange(task_, {});
             lock.unlock();
             task();
         }
@@ -58,7 +46,6 @@ private:
     std::mutex mutex_;
     std::condition_variable given_;
     std::packaged_task<void()> task_;
-    std::atomic<bool> has_task_ = false;
     bool has_thread_ = false;
 };
 
@@ -69,11 +56,8 @@ thread_local std::shared_ptr<StandIn> idle_stand_in;
 } // namespace
 
 void wait_for_outcome(const std::shared_future<void>& outcome) {
-    const auto ends_within = [&](auto time) { return outcome.wait_for(time) == std::future_status::ready; };
-    if (wait_check != nullptr) {
-        poll_briefly([&] { return ends_within(std::chrono::seconds{0}); });
-        while (!ends_within(check_period)) (*wait_check)();
-    }
+    while (wait_check != nullptr && outcome.wait_for(check_period) != std::future_status::ready)
+        (*wait_check)();
     outcome.get();
 }
 
