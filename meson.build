@@ -37,7 +37,7 @@ core_parts = []
 modules = {} # name: static library, for lazycl-NAME.so
 cli_parts = []
 
-foreach part : ['base', 'math', 'clc', 'graph', 'ops', 'plan', 'device', 'runtime', 'array', 'job']
+foreach part : ['base', 'math', 'clc', 'compiler', 'graph', 'ops', 'plan', 'device', 'runtime', 'array', 'job']
   subdir('core' / part)
 endforeach
 
@@ -92,10 +92,9 @@ boost_test_dep = dependency(
 )
 if boost_test_dep.found()
   subdir('core/tests')
-  foreach part : ['math', 'clc', 'clc/lowering', 'graph', 'plan', 'device', 'runtime', 'ops', 'array', 'job']
+  foreach part : ['math', 'clc', 'compiler', 'graph', 'plan', 'device', 'runtime', 'ops', 'array', 'job']
     subdir('core' / part / 'tests')
   endforeach
-  subdir('core/compiler/tests/random')
   foreach part : ['backends', 'backends/reference', 'plugins', 'tools/cli', 'tools/cli/conform', 'tools/package', 'examples', 'docs']
     subdir(part / 'tests')
   endforeach

@@ -8,5 +8,3 @@ clc_lib = static_library(
 )
 clc_dep = declare_dependency(link_with: clc_lib, dependencies: base_dep)
 core_parts += clc_lib
-
-subdir('lowering')

@@ -167,7 +167,6 @@ std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request) {
 }
 
 std::size_t stack_bytes(const KernelSource& source) {
-    if (!source.native) return source.kernel->stack_bytes;
     static std::mutex mutex;
     const std::lock_guard lock{mutex};
     auto& bytes = source.native_stack_bytes;

@@ -49,7 +49,7 @@ KernelSourcePtr kernel_source(const KernelRequest& request);
 /// The same for the kernel named, or for all of them if none is.
 std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request);
 
-/// `Kernel::stack_bytes`. For that a native kernel is parsed in full, once; it is 0 if only a vendor's
+/// `Kernel::stack_bytes` of a native kernel. For that it is parsed in full, once; it is 0 if only a vendor's
 /// compiler can read it. Thread-safe.
 std::size_t stack_bytes(const KernelSource& source);
 

@@ -65,13 +65,14 @@ bool runs_group(const DeviceInfo& device, std::size_t items, std::size_t local_b
            local_bytes <= device.local_bytes;
 }
 
-graph::KernelSourcePtr real_kernel(Path path, Type type, std::string_view text, std::string_view name,
-                                   std::string_view options) {
+graph::KernelSourcePtr real_kernel(Type type, std::string_view text, std::string_view name,
+                                   std::string_view options, const DeviceInfo* tuned_for) {
+    const bool as_written = tuned_for && !compiler::target_for(*tuned_for).workarounds.lower_tuned_kernels;
     // Without -w, PoCL tells the user's terminal about loops that it didn't unroll.
     return graph::kernel_source({.text = fmt::format("{}\n{}", real_source, text),
                                  .name = name,
                                  .options = fmt::format("-w -DBITS={} {}", 8 * size_of(type), options),
-                                 .native = path != Path::plain});
+                                 .native = as_written});
 }
 
 ForkSize items(std::size_t count) { return {.global = {count, 1, 1}}; }

@@ -22,7 +22,7 @@ graph::OpResult check_elementwise(Arguments arguments) {
 template <std::size_t function>
 graph::OpPlan expand_elementwise(Arguments arguments, const DeviceInfo& /*device*/) {
     const auto [type, bytes] = check_elementwise(arguments);
-    auto kernel = real_kernel(Path::plain, type, elementwise_source, "elementwise",
+    auto kernel = real_kernel(type, elementwise_source, "elementwise",
                               fmt::format("-DFUNCTION={}", elementwise_functions[function]));
     return {
         .steps = {{std::move(kernel), items(bytes / size_of(type)), {Step::Result{}, Step::Parameter{0}}}}};

@@ -66,7 +66,7 @@ graph::OpResult check_matmul(Arguments arguments) {
 
 graph::OpPlan plain_product(const Product& product) {
     const auto& [type, k, a, b] = product;
-    return {.steps = {{real_kernel(Path::plain, type, matmul_plain_source, "matmul_plain"),
+    return {.steps = {{real_kernel(type, matmul_plain_source, "matmul_plain"),
                        items(a.lines * b.lines),
                        {Step::Result{}, a.parameter, b.parameter, Step::Constant{k}, Step::Constant{b.lines},
                         a.line_stride(k), a.k_stride(), b.line_stride(k), b.k_stride()}}}};
@@ -81,16 +81,16 @@ Step multiply_step(graph::KernelSourcePtr kernel, const ForkSize& fork, Step::Op
 }
 
 std::optional<graph::OpPlan> cpu_product(const Product& product, const DeviceInfo& device) {
-    // Six rows of 64 bytes are twelve of AVX2's sixteen registers.
-    constexpr std::size_t panel_m = 6, panels_m = 12, panels_n = 8;
-    const std::size_t panel_n = 64 / size_of(product.type);
+    const compiler::Tuning tuning = compiler::target_for(device).tuning;
+    const std::size_t panel_m = tuning.panel_rows, panels_m = tuning.panels_m, panels_n = tuning.panels_n;
+    const std::size_t panel_n = tuning.panel_bytes / size_of(product.type);
     // With so few results, most of each panel would be padding.
     if (product.a.lines * product.b.lines < 16) return std::nullopt;
 
     const std::string options = fmt::format("-DPANEL_M={} -DPANEL_N={} -DPANELS_M={} -DPANELS_N={}", panel_m,
                                             panel_n, panels_m, panels_n);
     const auto kernel = [&](std::string_view name) {
-        return real_kernel(Path::cpu, product.type, matmul_cpu_source, name, options);
+        return real_kernel(product.type, matmul_cpu_source, name, options, &device);
     };
     graph::OpPlan plan;
     const auto pack = [&](std::string_view name, const Factor& factor, std::size_t width) {
@@ -112,37 +112,30 @@ std::optional<graph::OpPlan> cpu_product(const Product& product, const DeviceInf
     return plan;
 }
 
-/// How matmul_gpu cuts the work: a group computes m x n results, `depth` steps of k at a time.
-struct Tiling {
-    Type type;
-    std::size_t m, n, depth, item_m, item_n, unroll;
-    /// In TFLOP/s, on a full NVIDIA H100. Only the ratios matter.
-    double speed;
+using compiler::Tiling;
 
-    [[nodiscard]] std::size_t group_items() const { return m * n / (item_m * item_n); }
-    [[nodiscard]] std::size_t local_bytes() const { return 2 * depth * (m + n + 8) * size_of(type); }
-    [[nodiscard]] std::size_t tiles(const Product& product) const {
-        return divide_up(product.a.lines, m) * divide_up(product.b.lines, n);
-    }
-};
+std::size_t group_items(const Tiling& tiling) {
+    return tiling.m * tiling.n / (tiling.item_m * tiling.item_n);
+}
 
-constexpr std::array<Tiling, 5> tilings{{
-    {Type::f32, 128, 128, 8, 8, 16, 1, 52},
-    {Type::f32, 64, 128, 8, 8, 8, 2, 50},
-    {Type::f32, 32, 32, 32, 4, 4, 1, 28}, // deep, since with few groups nothing else hides a slab's latency
-    {Type::f64, 128, 64, 8, 8, 8, 2, 23},
-    {Type::f64, 32, 32, 16, 4, 4, 1, 12},
-}};
+std::size_t local_bytes(const Tiling& tiling) {
+    return 2 * tiling.depth * (tiling.m + tiling.n + 8) * size_of(tiling.type);
+}
+
+std::size_t tiles_of(const Product& product, const Tiling& tiling) {
+    return divide_up(product.a.lines, tiling.m) * divide_up(product.b.lines, tiling.n);
+}
 
 /// The tiling with which the busiest compute unit finishes first.
 const Tiling* best_tiling(const Product& product, const DeviceInfo& device) {
     const Tiling* best = nullptr;
     double least = std::numeric_limits<double>::infinity();
+    const auto tilings = compiler::target_for(device).tuning.tilings;
     for (const Tiling& tiling : tilings) {
-        if (tiling.type != product.type || !runs_group(device, tiling.group_items(), tiling.local_bytes()))
+        if (tiling.type != product.type || !runs_group(device, group_items(tiling), local_bytes(tiling)))
             continue;
         const std::size_t rounds =
-            divide_up(tiling.tiles(product), std::max<std::size_t>(device.compute_units, 1));
+            divide_up(tiles_of(product, tiling), std::max<std::size_t>(device.compute_units, 1));
         const double time = static_cast<double>(rounds * tiling.m * tiling.n) / tiling.speed;
         if (time < least) {
             least = time;
@@ -168,8 +161,8 @@ std::optional<graph::OpPlan> gpu_product(const Product& product, const DeviceInf
         tiling->m, tiling->n, tiling->depth, tiling->item_m, tiling->item_n, a.along_k, b.along_k, aligned(a),
         aligned(b), tiling->unroll);
     return graph::OpPlan{
-        .steps = {multiply_step(real_kernel(Path::gpu, type, matmul_gpu_source, "matmul_gpu", options),
-                                groups(tiling->tiles(product), tiling->group_items()), a.parameter,
+        .steps = {multiply_step(real_kernel(type, matmul_gpu_source, "matmul_gpu", options, &device),
+                                groups(tiles_of(product, *tiling), group_items(*tiling)), a.parameter,
                                 b.parameter, product)}};
 }
 

@@ -5,6 +5,6 @@ ops_kernels = embed.process(
 )
 ops_lib = static_library(
   'ops', 'common.cpp', 'elementwise.cpp', 'matmul.cpp', 'random.cpp', 'reduce.cpp', 'table.cpp', ops_kernels,
-  dependencies: base_dep, kwargs: hidden,
+  dependencies: compiler_dep, kwargs: hidden,
 )
 core_parts += ops_lib

@@ -27,11 +27,8 @@ constexpr std::array<std::string_view, 5> reduction_macros{"SUM", "DOT", "MIN", 
 
 /// Up to this many elements in all take the plain kernel, which fuses with its neighbours.
 constexpr std::size_t few_elements = 4096;
-// The longest span of one work-item or, on a GPU, of one group.
+/// The longest span of one work-item of the plain kernel.
 constexpr std::size_t plain_span = 64;
-constexpr std::size_t cpu_span = 16384;
-constexpr std::size_t gpu_span = 4096;
-constexpr std::size_t gpu_span_items = 256;
 
 struct Rows {
     Type type;
@@ -58,8 +55,9 @@ Path reduction_path(const DeviceInfo& device, const Rows& rows) {
     if (rows.count * rows.length <= few_elements) return Path::plain;
     const Path path = path_for(device, rows.type);
     // reduce_groups keeps 3/8 of a span in nodes, which are two values wide at most.
-    const std::size_t local_bytes = gpu_span * 3 / 8 * 2 * size_of(rows.type);
-    return path == Path::gpu && !runs_group(device, gpu_span_items, local_bytes) ? Path::plain : path;
+    const compiler::Tuning tuning = compiler::target_for(device).tuning;
+    const std::size_t local_bytes = tuning.span * 3 / 8 * 2 * size_of(rows.type);
+    return path == Path::gpu && !runs_group(device, tuning.span_items, local_bytes) ? Path::plain : path;
 }
 
 /// One launch, which turns each row into one value for each of its spans.
@@ -69,26 +67,27 @@ struct Pass {
     ForkSize fork;
 };
 
-Pass pass_over(const Rows& rows, Path path) {
-    const std::size_t longest = path == Path::gpu ? gpu_span : path == Path::cpu ? cpu_span : plain_span;
+Pass pass_over(const Rows& rows, Path path, const compiler::Tuning& tuning) {
+    const std::size_t longest = path == Path::plain ? plain_span : tuning.span;
     const std::size_t span = std::clamp<std::size_t>(std::bit_ceil(rows.length), 4, longest);
     const std::size_t spans = std::max<std::size_t>(divide_up(rows.length, span), 1);
     const std::size_t all = rows.count * spans;
     if (path == Path::plain) return {span, spans, items(all)};
     // A group takes one longest span or as many short ones as make that up.
-    return {span, spans, groups(divide_up(all, longest / span), path == Path::gpu ? gpu_span_items : 1)};
+    return {span, spans, groups(divide_up(all, longest / span), tuning.span_items)};
 }
 
-graph::KernelSourcePtr pass_kernel(Reduction reduction, Type type, Path path, bool first, bool last) {
+graph::KernelSourcePtr pass_kernel(Reduction reduction, Type type, Path path, bool first, bool last,
+                                   const DeviceInfo& device) {
     if (reduction == Reduction::dot && !first) reduction = Reduction::sum;
     std::string options = fmt::format("-D{}", reduction_macros[static_cast<std::size_t>(reduction)]);
     if (reduction == Reduction::argmax && !first) options += " -DINDEX_IN";
     if (reduction == Reduction::argmax && last) options += " -DINDEX_ONLY";
-    if (path == Path::gpu)
-        return real_kernel(path, type, reduce_groups_source, "reduce_groups",
-                           fmt::format("{} -DLONGEST={} -DITEMS={}", options, gpu_span, gpu_span_items));
-    if (path == Path::cpu) options += fmt::format(" -DLONGEST={}", cpu_span);
-    return real_kernel(path, type, reduce_items_source, "reduce_items", options);
+    if (path == Path::plain) return real_kernel(type, reduce_items_source, "reduce_items", options);
+    const compiler::Tuning tuning = compiler::target_for(device).tuning;
+    options += fmt::format(" -DLONGEST={} -DITEMS={}", tuning.span, tuning.span_items);
+    return path == Path::gpu ? real_kernel(type, reduce_groups_source, "reduce_groups", options, &device)
+                             : real_kernel(type, reduce_items_source, "reduce_items", options, &device);
 }
 
 graph::OpPlan plan_reduction(Reduction reduction, Rows rows, const DeviceInfo& device) {
@@ -97,7 +96,7 @@ graph::OpPlan plan_reduction(Reduction reduction, Rows rows, const DeviceInfo& d
     std::vector<Step::Operand> inputs{Step::Parameter{0}};
     if (reduction == Reduction::dot) inputs.emplace_back(Step::Parameter{1});
     for (bool last = false; !last;) {
-        const Pass pass = pass_over(rows, path);
+        const Pass pass = pass_over(rows, path, compiler::target_for(device).tuning);
         const std::size_t results = rows.count * pass.spans;
         last = pass.spans == 1;
         std::vector<Step::Operand> outputs{Step::Result{}};
@@ -105,7 +104,8 @@ graph::OpPlan plan_reduction(Reduction reduction, Rows rows, const DeviceInfo& d
         if (!last && reduction == Reduction::argmax)
             outputs.emplace_back(temporary(plan, results * size_of(Type::i64)));
 
-        Step step{pass_kernel(reduction, rows.type, path, plan.steps.empty(), last), pass.fork, outputs};
+        Step step{pass_kernel(reduction, rows.type, path, plan.steps.empty(), last, device), pass.fork,
+                  outputs};
         step.operands.insert(step.operands.end(), inputs.begin(), inputs.end());
         for (const std::size_t size : {rows.count, rows.length, pass.span, pass.spans})
             step.operands.emplace_back(Step::Constant{size});

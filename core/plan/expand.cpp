@@ -41,8 +41,8 @@ void check_limits(const Task& task, const DeviceInfo& device) {
                 device.local_bytes);
 }
 
-/// For a device that runs a work-group on one thread's stack. Where a native call leaves the group to the
-/// driver, that would take no heed of the stack, or of how many groups it can count.
+/// For a native call on a device that runs a work-group on one thread's stack. Where the call leaves the
+/// group to the driver, that would take no heed of the stack, or of how many groups it can count.
 void fit_to_stack(Task& task, const DeviceInfo& device) {
     const std::size_t item_bytes = std::max<std::size_t>(graph::stack_bytes(*task.kernel), 1);
     check_limit(task, device, "the size in bytes of a work-item's private memory", item_bytes,
@@ -52,7 +52,7 @@ void fit_to_stack(Task& task, const DeviceInfo& device) {
     if (fork.local[0] != 0)
         check_limit(task, device, "the size in bytes of a group's private memory",
                     item_bytes * fork.group_items(), device.private_bytes);
-    else if (task.kernel->native && (room < device.max_group_items || fork.items() > UINT32_MAX))
+    else if (room < device.max_group_items || fork.items() > UINT32_MAX)
         fork.local = graph::dividing_group(
             fork, std::min({room, device.max_group_items, std::ranges::min(device.max_group_size)}));
 }
@@ -114,7 +114,8 @@ private:
         for (std::size_t i = 0; i < operands.size(); ++i)
             uses.push_back(use_for(source->kernel->parameters[i], operands[i]));
         add(source, call.fork, std::move(uses));
-        if (Task& task = schedule_.tasks.back(); task.launches() && device_.private_bytes != 0)
+        if (Task& task = schedule_.tasks.back();
+            source->native && task.launches() && device_.private_bytes != 0)
             fit_to_stack(task, device_);
     }
 

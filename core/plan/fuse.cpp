@@ -10,7 +10,7 @@
 namespace lazycl::plan {
 namespace {
 
-using Role = clc::Fusion::Buffer::Role;
+using Role = compiler::Chain::Buffer::Role;
 
 /// Compile time grows with the steps, and past this many the launches saved are few.
 constexpr std::size_t most_steps = 48;
@@ -43,7 +43,7 @@ bool fits_wide(const Task& task, const DeviceInfo& device) {
         if (!is_by_value(task.uses[i]) &&
             task.uses[i].bytes != task.fork.items() * kernel.parameters[i].bytes)
             return false;
-    return clc::form_for(kernel, task.fork, device) == clc::Form::wide;
+    return compiler::form_for(kernel, task.fork, device) == compiler::Form::wide;
 }
 
 bool fits_group(const Task& task) {
@@ -51,7 +51,8 @@ bool fits_group(const Task& task) {
         return use.kind == Use::Kind::write && use.bytes > most_group_buffer_bytes;
     };
     return task.fork.items() <= (task.loops() ? most_looping_group_items : most_group_items) &&
-           std::none_of(task.uses.begin(), task.uses.end(), large) && clc::joins_group(*task.kernel->kernel);
+           std::none_of(task.uses.begin(), task.uses.end(), large) &&
+           compiler::joins_group(*task.kernel->kernel);
 }
 
 /// Tasks that can be one kernel.
@@ -111,20 +112,20 @@ public:
            const DeviceInfo& device)
         : buffers_(schedule.buffers), last_uses_(last_uses), end_(end),
           immediate_room_(run.wide ? 0 : device.parameter_bytes - run.parameter_bytes) {
-        fused_->fusion.form = run.wide ? clc::Form::wide : clc::Form::group;
+        fused_->chain.form = run.wide ? compiler::Form::wide : compiler::Form::group;
     }
 
     Task merge(std::span<const Task> tasks, std::span<const std::byte> scalars) && {
         std::vector<Use> values;
         for (const Task& task : tasks) {
-            clc::Fusion::Step step{task.kernel->kernel, task.fork, {}, likely_values(task, scalars)};
+            compiler::Chain::Step step{task.kernel->kernel, task.fork, {}, likely_values(task, scalars)};
             for (const Use& use : task.uses) {
                 if (is_by_value(use)) values.push_back(use);
                 step.buffers.push_back(is_by_value(use)              ? 0
                                        : use.kind == Use::Kind::read ? input(use.buffer)
                                                                      : output(use));
             }
-            fused_->fusion.steps.push_back(std::move(step));
+            fused_->chain.steps.push_back(std::move(step));
             fused_->kernels.push_back(task.kernel);
         }
         uses_.insert(uses_.end(), values.begin(), values.end());
@@ -133,9 +134,9 @@ public:
     }
 
 private:
-    std::uint32_t add(std::uint32_t buffer, const clc::Fusion::Buffer& entry) {
-        fused_->fusion.buffers.push_back(entry);
-        return index_[buffer] = static_cast<std::uint32_t>(fused_->fusion.buffers.size() - 1);
+    std::uint32_t add(std::uint32_t buffer, const compiler::Chain::Buffer& entry) {
+        fused_->chain.buffers.push_back(entry);
+        return index_[buffer] = static_cast<std::uint32_t>(fused_->chain.buffers.size() - 1);
     }
 
     std::uint32_t input(std::uint32_t buffer) {

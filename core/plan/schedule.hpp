@@ -1,12 +1,12 @@
 // An outline as launches and copies over buffers that are each written once.
 #pragma once
 
-#include "clc/lowering/lowering.hpp"
+#include "compiler/compiler.hpp"
 #include "plan/outline.hpp"
 
 namespace lazycl::plan {
 
-using Start = clc::Fusion::Buffer::Start;
+using Start = compiler::Chain::Buffer::Start;
 
 /// One argument of a task.
 struct Use {
@@ -33,7 +33,7 @@ struct Use {
 };
 
 struct Fused {
-    clc::Fusion fusion;
+    compiler::Chain chain;
     /// Each step's.
     std::vector<graph::KernelSourcePtr> kernels;
 };

@@ -9,17 +9,6 @@
 namespace lazycl {
 namespace {
 
-/// The lowering shapes its launches for a device, and this one stands for any GPU.
-DeviceInfo typical_gpu() {
-    return {.kind = DeviceInfo::Kind::gpu,
-            .max_group_items = 256,
-            .max_group_size = {256, 256, 64},
-            .subnormals = true,
-            .exact_division = true,
-            .doubles = true,
-            .atomics64 = true};
-}
-
 /// A strict backend fuses nothing, so for it the answer is what a GPU would do.
 void add_fused_groups(std::span<graph::Node* const> stage, const DeviceInfo& current,
                       std::vector<std::vector<const void*>>& groups) {
@@ -72,15 +61,22 @@ std::vector<KernelParameter> kernel_parameters(std::string_view code, const Laun
 }
 
 std::string strict_source(std::string_view code, const Launch& launch) {
+    return strict_source(code, launch, {.kind = DeviceInfo::Kind::gpu});
+}
+
+std::string strict_source(std::string_view code, const Launch& launch, const DeviceInfo& device,
+                          std::string_view after) {
     auto request = runtime::kernel_request(code, launch);
     if (!request) throw CompileError{"only code that starts with 'opencl1.2:' has a strict source"};
+    if (device.strict)
+        throw ArgumentError{"'" + device.backend +
+                            "' runs the source as it is, so nothing is lowered for it."};
     request->native = false;
-    std::string text;
-    for (const auto& source : graph::kernel_sources(*request)) {
-        const auto form = source->kernel->observes_group ? clc::Form::exact : clc::Form::padded;
-        text += (text.empty() ? "" : "\n") + clc::lower(*source->kernel, form, typical_gpu()).source;
-    }
-    return text;
+    const auto sources = graph::kernel_sources(*request);
+    std::vector<const clc::Kernel*> kernels;
+    kernels.reserve(sources.size());
+    for (const auto& source : sources) kernels.push_back(source->kernel);
+    return compiler::show(kernels, device, after);
 }
 
 } // namespace lazycl

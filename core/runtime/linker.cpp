@@ -17,11 +17,11 @@ std::string task_label(const plan::Task& task) {
     return fmt::format("{} fused calls, from {}", task.fused->kernels.size(), task.fused->kernels[0]->label);
 }
 
-void check_needs(const plan::Task& task, const clc::Needs& needs, const DeviceInfo& device) {
+void check_needs(const plan::Task& task, const compiler::Needs& needs, const DeviceInfo& device) {
     const std::array<std::pair<bool, std::string_view>, 5> gaps{{
         {!device.little_endian, "little-endian memory"},
         {needs.floats && !device.subnormals, "subnormal floats"},
-        {needs.exact_division && !device.exact_division, "correctly rounded float division and sqrt"},
+        {needs.exact_division && !device.exact_division, "correctly rounded float division and sqrt, and double to do them in"},
         {needs.doubles && !device.doubles, "double, which the kernel or its math needs"},
         {needs.atomics64 && !device.atomics64, "64-bit atomics"},
     }};
@@ -33,15 +33,26 @@ void check_needs(const plan::Task& task, const clc::Needs& needs, const DeviceIn
                             task_label(task), device.backend, device.name, ability)};
 }
 
-void append_fusion(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
-    const bool sized = fused.fusion.form == clc::Form::group;
-    key.insert(key.end(), {0, static_cast<std::uint64_t>(fused.fusion.form), fused.fusion.buffers.size()});
-    for (const auto& buffer : fused.fusion.buffers)
+std::vector<std::size_t> local_sizes(const plan::Task& task) {
+    std::vector<std::size_t> sizes;
+    for (const auto& use : task.uses)
+        if (use.kind == plan::Use::Kind::local) sizes.push_back(use.bytes);
+    return sizes;
+}
+
+compiler::Variant variant_of(const plan::Task& task, const DeviceInfo& device) {
+    return compiler::variant_for(*task.kernel->kernel, task.fork, local_sizes(task), device);
+}
+
+void append_chain(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
+    const bool sized = fused.chain.form == compiler::Form::group;
+    key.insert(key.end(), {0, static_cast<std::uint64_t>(fused.chain.form), fused.chain.buffers.size()});
+    for (const auto& buffer : fused.chain.buffers)
         key.insert(key.end(),
                    {static_cast<std::uint64_t>(buffer.role), static_cast<std::uint64_t>(buffer.start),
                     buffer.source, sized ? buffer.bytes : 0});
     for (std::size_t i = 0; i < fused.kernels.size(); ++i) {
-        const auto& step = fused.fusion.steps[i];
+        const auto& step = fused.chain.steps[i];
         key.push_back(fused.kernels[i]->id);
         key.insert(key.end(), step.buffers.begin(), step.buffers.end());
         if (!sized) continue;
@@ -59,11 +70,15 @@ bool Linker::runs_as_written(const plan::Task& task) const {
 
 Linker::Key Linker::key_of(const plan::Task& task) const {
     if (runs_as_written(task)) return {task.kernel->id};
-    if (task.kernel)
-        return {task.kernel->id,
-                static_cast<std::uint64_t>(clc::form_for(*task.kernel->kernel, task.fork, port_.info()))};
     Key key;
-    append_fusion(key, *task.fused);
+    if (task.fused) {
+        append_chain(key, *task.fused);
+        return key;
+    }
+    const compiler::Variant variant = variant_of(task, port_.info());
+    key = {task.kernel->id, static_cast<std::uint64_t>(variant.form)};
+    key.insert(key.end(), variant.local.begin(), variant.local.end());
+    key.insert(key.end(), variant.local_bytes.begin(), variant.local_bytes.end());
     return key;
 }
 
@@ -75,10 +90,11 @@ Linker::ExecutablePtr Linker::build(const plan::Task& task) const {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
     } else {
         auto& lowered = executable.lowered.emplace(
-            task.fused ? clc::fuse(task.fused->fusion, device)
-                       : clc::lower(*task.kernel->kernel,
-                                    clc::form_for(*task.kernel->kernel, task.fork, device), device));
+            task.fused ? compiler::lower(task.fused->chain, device)
+                       : compiler::lower(*task.kernel->kernel, variant_of(task, device), device));
         check_needs(task, lowered.needs, device);
+        // Refused now, it costs no compile.
+        compiler::private_room(lowered, task.fork, device);
         code = {std::move(lowered.source), lowered.options, lowered.entry};
     }
     code.label = task_label(task);
@@ -104,10 +120,8 @@ void Linker::complete(plan::Net& net, DependOp& op, const plan::Task& task,
         op.args.emplace_back(LockPar{{net.next_id++, bytes}, Lock::read_write, 0, bytes});
         net.bytes += bytes;
     }
-    std::vector<std::size_t> local_bytes;
-    for (const auto& use : task.uses)
-        if (use.kind == plan::Use::Kind::local) local_bytes.push_back(use.bytes);
-    const auto dispatch = clc::dispatch(*executable.lowered, task.fork, device, limit, local_bytes);
+    const auto dispatch =
+        compiler::dispatch(*executable.lowered, task.fork, device, limit, local_sizes(task));
     op.fork = dispatch.fork;
     for (const auto word : dispatch.hidden) op.args.emplace_back(net.add_constant(word, sizeof word));
 }

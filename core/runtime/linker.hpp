@@ -20,7 +20,7 @@ private:
         KernelCodePtr code;
         KernelLimits limits;
         /// Empty where the source runs as it was written.
-        std::optional<clc::Lowered> lowered;
+        std::optional<compiler::Lowered> lowered;
     };
     using ExecutablePtr = std::shared_ptr<const Executable>;
     using Key = std::vector<std::uint64_t>;

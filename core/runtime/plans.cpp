@@ -1,5 +1,6 @@
 #include "runtime/plans.hpp"
 
+#include "compiler/targets.hpp"
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
@@ -98,7 +99,7 @@ void Plans::fuse_in_background(Entry& entry) {
         const auto schedule = plan::fuse(plain, entry.first_scalars, port_->info());
         if (schedule.tasks.size() < plain.tasks.size()) {
             fused = finish(plan::make_net(schedule, port_->info()), schedule);
-            if (port_->info().kind == DeviceInfo::Kind::cpu) warm_up(*fused, schedule);
+            if (compiler::target_for(port_->info()).tuning.warms_up) warm_up(*fused, schedule);
         }
     } catch (const std::exception& error) {
         // The unfused plan goes on serving, unless only the warm-up failed.

@@ -161,7 +161,10 @@ struct KernelParameter {
 LAZYCL_API std::vector<KernelParameter> kernel_parameters(std::string_view code, const Launch& launch = {});
 
 /// The portable OpenCL C that stands for `opencl1.2:` code: the kernel that `launch` names, or else all of
-/// them.
+/// them in one program. It is what a GPU with an unknown driver would get.
 LAZYCL_API std::string strict_source(std::string_view code, const Launch& launch = {});
+/// The same for one device. If `after` names a pass of the compiler, it is the IR that this left instead.
+LAZYCL_API std::string strict_source(std::string_view code, const Launch& launch, const DeviceInfo& device,
+                                     std::string_view after = {});
 
 } // namespace lazycl

@@ -25,6 +25,8 @@ struct LowerRequest {
     Launch launch;
     std::vector<std::string> defines;
     std::vector<std::string> includes;
+    std::string backend;
+    std::string after;
 };
 
 int devices_command(bool json);

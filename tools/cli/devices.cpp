@@ -18,7 +18,7 @@ std::vector<std::string_view> lacks_of(const DeviceInfo& info) {
     std::vector<std::string_view> lacks;
     if (!info.little_endian) lacks.emplace_back("little-endian memory");
     if (!info.subnormals) lacks.emplace_back("subnormals");
-    if (!info.exact_division) lacks.emplace_back("exact division");
+    if (!info.exact_division && !info.doubles) lacks.emplace_back("exact division");
     if (!info.doubles) lacks.emplace_back("double");
     if (!info.atomics64) lacks.emplace_back("64-bit atomics");
     return lacks;

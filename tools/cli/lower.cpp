@@ -1,6 +1,8 @@
 #include "commands.hpp"
 #include "console.hpp"
 
+#include <lazycl/devices.hpp>
+
 #include <iomanip>
 #include <sstream>
 
@@ -12,7 +14,9 @@ int lower_command(const LowerRequest& request) {
     for (const auto& folder : request.includes) words << " -I" << std::quoted(folder);
     Launch launch = request.launch;
     launch.options += words.str();
-    print(strict_source(load_code(launch.file), launch));
+    const DeviceInfo device = request.backend.empty() ? DeviceInfo{.kind = DeviceInfo::Kind::gpu}
+                                                      : open_backend(request.backend)->info();
+    print(strict_source(load_code(launch.file), launch, device, request.after));
     return 0;
 }
 

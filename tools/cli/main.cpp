@@ -136,6 +136,9 @@ private:
             ->type_name("DIR")
             ->allow_extra_args(false);
         lower.add_option("--options", lower_.launch.options, "Build options, as in a job");
+        lower.add_option("--backend", lower_.backend, "For its device; by default for an unknown GPU")
+            ->type_name("B");
+        lower.add_option("--after", lower_.after, "Print the IR that this pass leaves")->type_name("PASS");
     }
 
     void add_graph() {

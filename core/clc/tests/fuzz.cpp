@@ -1,7 +1,7 @@
 // The libFuzzer target. Any text must give either a CompileError or a sound tree that can be lowered.
 #include "clc/large_stack.hpp"
-#include "clc/lowering/lowering.hpp"
 #include "clc/tests/tree_check.hpp"
+#include "compiler/compiler.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -18,15 +18,16 @@ std::optional<clc::Module> try_compile(const clc::Source& source) {
 }
 
 void lower_in_each_form(const clc::Kernel& kernel) {
-    const DeviceInfo device;
     ForkSize fork{.global = {1 << 20, 1, 1}};
     if (kernel.observes_group) fork.local = {64, 1, 1};
     const std::vector<std::uint64_t> values(kernel.parameters.size(), 3);
     for (std::size_t i = 0; i < values.size(); ++i)
         if (kernel.parameters[i].kind != clc::Parameter::Kind::value) clc::extent(kernel, i, fork, values);
-    const clc::Form form = clc::form_for(kernel, fork, device);
-    clc::lower(kernel, form, device);
-    if (form == clc::Form::wide) clc::lower(kernel, clc::Form::padded, device);
+    const std::vector<std::size_t> local_bytes(kernel.parameters.size(), 64);
+    for (const auto kind : {DeviceInfo::Kind::cpu, DeviceInfo::Kind::gpu}) {
+        const DeviceInfo device{.kind = kind};
+        compiler::lower(kernel, compiler::variant_for(kernel, fork, local_bytes, device), device);
+    }
 }
 
 } // namespace

@@ -1,13 +1,13 @@
 test(
   'clc',
   executable(
-    'clc_test', 'language_test.cpp', 'limits_test.cpp', 'manual_test.cpp', 'source_test.cpp', 'tree_check.cpp',
-    embed.process('constants.cl', 'typing.cl', '../preprocess/predefined.cl'),
+    'clc_test', 'analysis_test.cpp', 'language_test.cpp', 'limits_test.cpp', 'manual_test.cpp', 'source_test.cpp',
+    'tree_check.cpp', embed.process('constants.cl', 'typing.cl', '../preprocess/predefined.cl'),
     dependencies: [test_dep, clc_dep], kwargs: test_options,
   ),
   suite: 'host', env: test_env, timeout: 300,
 )
 
 if get_option('fuzz')
-  executable('clc_fuzz', 'fuzz.cpp', 'tree_check.cpp', dependencies: lowering_dep, link_args: '-fsanitize=fuzzer')
+  executable('clc_fuzz', 'fuzz.cpp', 'tree_check.cpp', dependencies: compiler_dep, link_args: '-fsanitize=fuzzer')
 endif

@@ -18,6 +18,6 @@
 #define real4 JOIN(real, 4)
 #define real8 JOIN(real, 8)
 
-// Tuned kernels are not lowered, so they apply this to each result themselves.
+// Tuned kernels may not be lowered, so they apply this to each result themselves.
 #define CANONICAL(x) ((x) != (x) ? CANONICAL_NAN : (x))
 #define INLINE static inline __attribute__((always_inline))

@@ -1,0 +1,71 @@
+#include "compiler/compiler.hpp"
+
+#include "clc/large_stack.hpp"
+#include "compiler/pipeline.hpp"
+#include "compiler/print/print.hpp"
+
+#include <lazycl/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace lazycl::compiler {
+namespace {
+
+template <class... Work>
+Lowered lower_for(const DeviceInfo& device, const Work&... work) {
+    return clc::with_large_stack([&] {
+        Lowered lowered;
+        print(Pipeline(device).compile(work..., lowered), lowered);
+        lowered.options = "-cl-std=CL1.2 -w";
+        if (device.exact_division) lowered.options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        return lowered;
+    });
+}
+
+/// With no launch to go by.
+Variant typical_variant(const clc::Kernel& kernel) {
+    Variant variant{kernel.observes_group ? Form::exact : Form::padded,
+                    kernel.required_local.value_or(std::array<std::size_t, 3>{256, 1, 1})};
+    for (const clc::Parameter& parameter : kernel.parameters)
+        if (parameter.kind == clc::Parameter::Kind::local) variant.local_bytes.push_back(4096);
+    return variant;
+}
+
+} // namespace
+
+Lowered lower(const clc::Kernel& kernel, const Variant& variant, const DeviceInfo& device) {
+    return lower_for(device, kernel, variant);
+}
+
+Lowered lower(const Chain& chain, const DeviceInfo& device) { return lower_for(device, chain); }
+
+std::string show(std::span<const clc::Kernel* const> kernels, const DeviceInfo& device,
+                 std::string_view after) {
+    return clc::with_large_stack([&] {
+        std::vector<std::string_view> passes;
+        std::string latest;
+        const auto observe = [&](std::string_view name, const Unit& unit) {
+            if (std::ranges::find(passes, name) == passes.end()) passes.push_back(name);
+            if (name == after) latest = dump(unit);
+        };
+        Unit all;
+        Lowered lowered;
+        std::string dumps;
+        for (const clc::Kernel* kernel : kernels) {
+            all.absorb(Pipeline(device, observe).compile(*kernel, typical_variant(*kernel), lowered));
+            dumps += std::exchange(latest, {});
+        }
+        if (!after.empty() && dumps.empty())
+            throw ArgumentError(
+                fmt::format("no pass named '{}' runs on this code for this device. These do: {}.", after,
+                            fmt::join(passes, ", ")));
+        if (!after.empty()) return dumps;
+        if (!kernels.empty()) print(all, lowered);
+        return lowered.source;
+    });
+}
+
+} // namespace lazycl::compiler

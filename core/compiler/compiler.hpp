@@ -1,0 +1,131 @@
+// From typed trees to plain OpenCL C 1.2 in which nothing is left to the vendor.
+// Everything here is a pure function, thread-safe, and safe on a small stack.
+#pragma once
+
+#include "clc/kernel.hpp"
+
+#include <lazycl/device_info.hpp>
+
+namespace lazycl::compiler {
+
+/// How a kernel's work-items are laid on the device's.
+enum class Form : std::uint8_t {
+    /// The kernel observes its group, and has exactly the groups that the user asked for.
+    exact,
+    /// Padded and guarded.
+    padded,
+    /// Element-wise in one dimension: several elements to a work-item, with wide loads and stores.
+    wide,
+    /// Several small calls in one work-group.
+    group,
+    /// For sizes that `padded` can't take: one dimension of 64-bit ids, taken apart by division.
+    flat,
+};
+
+/// A kernel compiles once for each variant that it is run in, so this doesn't change with global sizes or
+/// scalars, short of extremes.
+struct Variant {
+    Form form = Form::padded;
+    /// Only where we loop over a group's work-items ourselves: its size, and room for each `local` argument.
+    std::array<std::size_t, 3> local{};
+    std::vector<std::size_t> local_bytes;
+};
+
+/// What a device must be able to do.
+struct Needs {
+    bool floats = false;
+    bool exact_division = false;
+    bool doubles = false;
+    bool atomics64 = false;
+};
+
+/// The entry takes the kernel's own parameters (a chain's: see below), then `Dispatch::hidden`, each a ulong.
+/// No buffer that it writes is passed for a second parameter.
+struct Lowered {
+    std::string source;
+    std::string options;
+    std::string entry;
+    Form form = Form::exact;
+    Needs needs;
+    /// Of a chain: if not 0, it takes a global buffer of this size, with any contents, before the hidden
+    /// words.
+    std::size_t scratch_bytes = 0;
+
+    /// For `dispatch`: the elements to a work-item (wide) or the work-items wanted (group), the private
+    /// memory of one of the device's work-items, and whether a kernel has a loop.
+    std::size_t width = 1;
+    std::size_t private_bytes = 0;
+    bool loops = false;
+};
+
+/// `fork.local` is set if the kernel observes its group, and all zero if not.
+Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo& device);
+/// `local_bytes` has the size of each `local` argument.
+Variant variant_for(const clc::Kernel& kernel, const ForkSize& fork, std::span<const std::size_t> local_bytes,
+                    const DeviceInfo& device);
+/// Where `wide` gains nothing for a kernel by itself, the result is `padded`.
+Lowered lower(const clc::Kernel& kernel, const Variant& variant, const DeviceInfo& device);
+
+/// The most work-items of one of the device's groups whose private memory it has room for. Throws Unsupported
+/// if that is too few for the user's `fork`.
+std::size_t private_room(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device);
+
+struct Dispatch {
+    ForkSize fork;
+    std::vector<std::uint64_t> hidden;
+};
+
+/// The launch that runs the user's `fork` (a chain's first step's), which has at least one work-item.
+/// `max_group_items` is the compiled kernel's limit. Throws as `private_room` does.
+Dispatch dispatch(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device,
+                  std::size_t max_group_items, std::span<const std::size_t> local_bytes = {});
+
+/// Calls to be fused into one kernel. Its parameters are the buffers that are not temporaries, in order; then
+/// each step's by-value parameters, in order. On a CPU, with all hidden words 0 it touches no buffer, so that
+/// a driver which compiles at the first launch can be warmed up.
+struct Chain {
+    struct Buffer {
+        enum class Role : std::uint8_t {
+            input,
+            /// A small input that comes by value, as one parameter of `bytes` bytes, to save an upload. Group
+            /// only.
+            immediate,
+            result,
+            temporary,
+        };
+        /// What the first step that has it finds in it, whether or not that step writes it. The fused kernel
+        /// sees to that.
+        enum class Start : std::uint8_t { anything, zeros, copy };
+        Role role = Role::input;
+        Start start = Start::anything;
+        /// For `copy`: an earlier buffer of the same size.
+        std::uint32_t source = 0;
+        std::size_t bytes = 0;
+    };
+    struct Step {
+        const clc::Kernel* kernel = nullptr;
+        ForkSize fork;
+        /// For each parameter: a pointer's buffer; anything for a value.
+        std::vector<std::uint32_t> buffers;
+        /// For each parameter, or empty: the bytes that an integer scalar is likely to have. A `group` gets a
+        /// quicker path for them, and stays right for any others.
+        std::vector<std::optional<std::uint64_t>> likely{};
+    };
+    /// `wide`: every step is in that form with the same fork, and every buffer has exactly one element for
+    /// each work-item, of the same size in every step that uses it. The source depends on neither `fork` nor
+    /// `bytes`. `group`: every step passes `joins_group`. Forks and sizes are compiled in.
+    Form form = Form::wide;
+    std::vector<Buffer> buffers;
+    std::vector<Step> steps;
+};
+
+/// Whether the kernel may be a step of a `group` chain. Whether that pays is the planner's question.
+bool joins_group(const clc::Kernel& kernel);
+Lowered lower(const Chain& chain, const DeviceInfo& device);
+
+/// For people: one program with an entry for each kernel or, if `after` names a pass, the IR that the last
+/// run of that pass left. Throws ArgumentError if it never ran.
+std::string show(std::span<const clc::Kernel* const> kernels, const DeviceInfo& device,
+                 std::string_view after);
+
+} // namespace lazycl::compiler

@@ -1,0 +1,153 @@
+// From the user's launch to the device's.
+#include "clc/analysis/analysis.hpp"
+#include "compiler/compiler.hpp"
+#include "compiler/targets.hpp"
+
+#include <lazycl/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace lazycl::compiler {
+namespace {
+
+using Shape = std::array<std::size_t, 3>;
+
+/// Ids below this fit an `int`.
+constexpr std::size_t id_limit = std::size_t{1} << 31;
+
+std::size_t divide_up(std::size_t a, std::size_t b) { return a / b + (a % b != 0 ? 1 : 0); }
+
+/// Work-items that are each a group by itself, and loop over a run of `counts` in each dimension. Each of
+/// those stands for `weight` of the user's work-items.
+ForkSize split_into_runs(const Lowered& lowered, const ForkSize& counts, std::size_t weight,
+                         const DeviceInfo& device) {
+    // Enough runs to balance the cores, and each long enough to be worth its start.
+    const std::size_t shortest = lowered.loops ? 1 : divide_up(2048, weight);
+    std::size_t runs = std::clamp<std::size_t>(counts.items() / shortest, 1, 64 * device.compute_units);
+    ForkSize result{counts.dimensions, {}, {1, 1, 1}};
+    for (unsigned d = 3; d-- > 0;) {
+        result.global[d] = std::min(runs, counts.global[d]);
+        runs = divide_up(runs, result.global[d]);
+    }
+    return result;
+}
+
+/// A warp lies along the first dimension as far as that goes, and a group is otherwise a tile.
+Shape group_shape(const Shape& global, std::size_t items, const DeviceInfo& device) {
+    Shape shape{1, 1, 1};
+    const auto grow = [&](unsigned d, std::size_t most) {
+        while (shape[0] * shape[1] * shape[2] < items && shape[d] < std::min(global[d], most) &&
+               2 * shape[d] <= device.max_group_size[d])
+            shape[d] *= 2;
+    };
+    grow(0, 32);
+    for (const unsigned d : {1, 2, 0}) grow(d, items);
+    return shape;
+}
+
+ForkSize pad_to_groups(std::uint32_t dimensions, Shape global, std::size_t most_items,
+                       const DeviceInfo& device) {
+    // Small groups spread a small launch over all the units.
+    const std::size_t share = global[0] * global[1] * global[2] / (2 * device.compute_units);
+    const std::size_t items = std::min(std::max<std::size_t>(share, 64), most_items);
+    const Shape local = group_shape(global, std::bit_floor(items), device);
+    for (unsigned d = 0; d < 3; ++d) global[d] = divide_up(global[d], local[d]) * local[d];
+    return {dimensions, global, local};
+}
+
+Dispatch dispatch_groups(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device, bool in_runs,
+                         std::span<const std::size_t> local_bytes) {
+    Dispatch result{{fork.dimensions, fork.global, fork.local}, {fork.offset.begin(), fork.offset.end()}};
+    if (!in_runs) {
+        result.hidden.insert(result.hidden.end(), local_bytes.begin(), local_bytes.end());
+        return result;
+    }
+    const std::size_t groups = fork.items() / fork.group_items();
+    result.fork = split_into_runs(lowered, {1, {groups, 1, 1}}, fork.group_items(), device);
+    for (unsigned d = 0; d < 3; ++d) result.hidden.push_back(fork.global[d] / fork.local[d]);
+    result.hidden.push_back(fork.dimensions);
+    return result;
+}
+
+} // namespace
+
+Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo& device) {
+    if (kernel.observes_group) return Form::exact;
+    const Tuning tuning = target_for(device).tuning;
+    for (unsigned d = 0; d < 3; ++d) {
+        if (fork.global[d] >= id_limit || fork.offset[d] >= id_limit - fork.global[d]) return Form::flat;
+        // Any group may have to shrink to one work-item.
+        if (d > 0 && !tuning.loops_over_items && fork.global[d] > tuning.most_groups) return Form::flat;
+    }
+    return kernel.elementwise && fork.dimensions == 1 && fork.offset[0] == 0 ? Form::wide : Form::padded;
+}
+
+Variant variant_for(const clc::Kernel& kernel, const ForkSize& fork, std::span<const std::size_t> local_bytes,
+                    const DeviceInfo& device) {
+    Variant variant{form_for(kernel, fork, device)};
+    if (variant.form != Form::exact || !target_for(device).tuning.loops_over_items) return variant;
+    variant.local = fork.local;
+    for (const std::size_t bytes : local_bytes)
+        variant.local_bytes.push_back(std::bit_ceil(std::max<std::size_t>(bytes, 256)));
+    return variant;
+}
+
+bool joins_group(const clc::Kernel& kernel) {
+    if (!kernel.analysis || kernel.observes_group) return false;
+    // Work-items that wait for each other would hang, since they may be run one after another.
+    if (kernel.analysis->communicates && kernel.order_dependent) return false;
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
+        if (kernel.parameters[i].constant_space && !kernel.analysis->parameters[i].direct) return false;
+    return true;
+}
+
+std::size_t private_room(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device) {
+    if (lowered.private_bytes == 0 || device.private_bytes == 0) return device.max_group_items;
+    const std::size_t items = lowered.form == Form::exact ? fork.group_items() : 1;
+    const std::size_t needed = target_for(device).tuning.loops_over_items ? 1 : items;
+    const std::size_t room = device.private_bytes / lowered.private_bytes;
+    if (room < needed)
+        throw Unsupported(fmt::format("lazycl: the kernel needs {} bytes of private memory for a group of {} "
+                                      "work-item(s), but '{}' has {}.",
+                                      lowered.private_bytes * needed, items, device.name,
+                                      device.private_bytes));
+    return room;
+}
+
+Dispatch dispatch(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device,
+                  std::size_t max_group_items, std::span<const std::size_t> local_bytes) {
+    const Tuning tuning = target_for(device).tuning;
+    const bool in_runs = tuning.loops_over_items;
+    const std::size_t room = private_room(lowered, fork, device);
+    const std::size_t most = std::max<std::size_t>(std::min(max_group_items, room), 1);
+    const std::size_t best = lowered.form == Form::wide ? tuning.elementwise_group_items : tuning.group_items;
+    const auto spread = [&](const ForkSize& work) {
+        return in_runs ? split_into_runs(lowered, work, 1, device)
+                       : pad_to_groups(work.dimensions, work.global, std::min(most, best), device);
+    };
+    switch (lowered.form) {
+    case Form::exact: return dispatch_groups(lowered, fork, device, in_runs, local_bytes);
+    case Form::padded: {
+        const auto range = [&](unsigned d) { return fork.global[d] | std::uint64_t{fork.offset[d]} << 32; };
+        return {spread(fork), {range(0), range(1), range(2), fork.dimensions}};
+    }
+    case Form::wide: return {spread({1, {divide_up(fork.global[0], lowered.width), 1, 1}}), {fork.global[0]}};
+    case Form::group: {
+        const std::size_t size = std::min({lowered.width, most, device.max_group_size[0]});
+        return {{1, {size, 1, 1}, {size, 1, 1}}, {1}};
+    }
+    default: break;
+    }
+    const std::size_t rows = in_runs ? 1 : divide_up(fork.items(), id_limit / 2);
+    Dispatch result{spread({2, {divide_up(fork.items(), rows), 1, 1}})};
+    result.fork.global[1] = rows;
+    for (unsigned d = 0; d < 3; ++d)
+        result.hidden.insert(result.hidden.end(), {fork.global[d], fork.offset[d]});
+    result.hidden.push_back(fork.dimensions);
+    return result;
+}
+
+} // namespace lazycl::compiler

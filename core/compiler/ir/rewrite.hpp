@@ -1,0 +1,52 @@
+// Ways to walk and change a routine.
+#pragma once
+
+#include "compiler/ir/builder.hpp"
+
+#include <algorithm>
+
+namespace lazycl::compiler {
+
+/// Every instruction in order, each before those beneath it.
+template <class Visit>
+void walk(const Region& region, const Visit& visit) {
+    for (Instruction* instruction : region) {
+        visit(*instruction);
+        for (const Region& inner : instruction->regions) walk(inner, visit);
+    }
+}
+
+template <class Visit>
+void walk(const Unit& unit, const Visit& visit) {
+    for (const Routine& routine : unit.routines) walk(routine.body, visit);
+}
+
+/// Whether the instruction, or one beneath it, is an `opcode`.
+bool contains(const Instruction& instruction, Opcode opcode);
+bool contains(const Region& region, Opcode opcode);
+/// Whether it may leave the loop around it.
+bool may_break(const Instruction& instruction);
+inline bool ends_in_break(const Region& region) {
+    return !region.empty() && region.back()->is(Opcode::break_);
+}
+
+/// What a step of `rewrite` gives: nothing to keep the instruction, else the value that its users get
+/// instead.
+using Replacement = std::optional<Value>;
+constexpr Replacement keep = std::nullopt;
+constexpr Replacement removed = Value{nullptr};
+
+/// Offers each instruction to `step`, after those beneath it. What `step` builds goes before it.
+void rewrite(Routine& routine, const std::function<Replacement(Builder&, Instruction&)>& step);
+
+/// Mends the uses that can't see their value since regions were rearranged. The value is computed again if it
+/// depends on the launch alone, and else carried in a register.
+void repair_scopes(Routine& routine);
+
+/// Makes an access or a call use `to` in place of `from`, `distance` bytes further on.
+void redirect(Builder& b, Instruction& instruction, const Object* from, Object* to, Value distance);
+
+/// The objects that the routine's instructions name, in the order of their first use.
+std::vector<Object*> objects_of(const Routine& routine);
+
+} // namespace lazycl::compiler

@@ -1,0 +1,23 @@
+compiler_sources = files(
+  'compiler.cpp', 'dispatch.cpp', 'pipeline.cpp', 'targets.cpp',
+  'ir/builder.cpp', 'ir/dump.cpp', 'ir/fold.cpp', 'ir/identities.cpp', 'ir/ir.cpp', 'ir/range.cpp', 'ir/rewrite.cpp',
+  'ir/verify.cpp',
+  'translate/arithmetic.cpp', 'translate/builtins.cpp', 'translate/expressions.cpp', 'translate/layout.cpp',
+  'translate/places.cpp', 'translate/statements.cpp', 'translate/translate.cpp',
+  'analysis/affine.cpp', 'analysis/aliases.cpp', 'analysis/uniformity.cpp',
+  'passes/cut_at_barriers.cpp', 'passes/divide_in_double.cpp', 'passes/entries.cpp', 'passes/flatten_nesting.cpp',
+  'passes/forward_values.cpp', 'passes/fuse_elements.cpp', 'passes/fuse_group.cpp', 'passes/gather_barriers.cpp',
+  'passes/group_layout.cpp', 'passes/hide_narrow_integers.cpp', 'passes/hide_negative_zeros.cpp',
+  'passes/hide_receding_loops.cpp', 'passes/hint_loops.cpp', 'passes/hold_accumulators.cpp', 'passes/inline_calls.cpp',
+  'passes/join_branches.cpp', 'passes/launch_groups.cpp', 'passes/launch_items.cpp', 'passes/merge_accesses.cpp',
+  'passes/pass_objects.cpp', 'passes/promote_objects.cpp', 'passes/remove_dead_code.cpp', 'passes/remove_jumps.cpp',
+  'passes/resolve_pointers.cpp', 'passes/restrict_buffers.cpp', 'passes/select_for_branches.cpp',
+  'passes/settle_nans.cpp',
+  'print/print.cpp', 'print/values.cpp',
+)
+compiler_lib = static_library(
+  'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl'),
+  dependencies: [clc_dep, math_dep, boost_dep], kwargs: hidden,
+)
+compiler_dep = declare_dependency(link_with: compiler_lib, dependencies: [clc_dep, math_dep])
+core_parts += compiler_lib

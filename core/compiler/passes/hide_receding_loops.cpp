@@ -1,0 +1,121 @@
+// NVIDIA's compiler runs a loop just once if it goes on while a counter is `<=` or `>=` a bound that the
+// counter moves away from, as in `for (uint i = n - 1; i <= n; --i)`. So it isn't shown the operands of any
+// comparison on which a loop's end may depend, unless that is plainly of another kind.
+//
+//     v2 = unsigned_less v0 v1    ->    v2 = unsigned_less (v0 ^ zero) (v1 ^ zero)
+#include "compiler/analysis/affine.hpp"
+#include "compiler/ir/rewrite.hpp"
+#include "compiler/passes/passes.hpp"
+
+#include <unordered_set>
+
+namespace lazycl::compiler {
+namespace {
+
+bool compares_variables(const Instruction& it) {
+    return (it.is(Opcode::signed_less) || it.is(Opcode::unsigned_less)) &&
+           !it.operands[0]->is(Opcode::constant) && !it.operands[1]->is(Opcode::constant);
+}
+
+/// 1 or -1 if the loop only ever adds positive or negative constants to the value's register, and else 0.
+int heading(const Instruction* value, const Instruction& loop) {
+    if (!value->is(Opcode::get)) return 0;
+    bool up = false;
+    bool down = false;
+    walk(loop.regions[0], [&](const Instruction& it) {
+        if (!it.is(Opcode::set) || it.held != value->held) return;
+        const Affine next = affine(it.operands[0]);
+        const bool steps =
+            next.terms.size() == 1 && next.terms[0].first->held == it.held && next.terms[0].second == 1;
+        const bool negative = as_signed(next.constant, bits_of(value->type)) < 0;
+        up |= !steps || !negative;
+        down |= !steps || negative;
+    });
+    return static_cast<int>(up) - static_cast<int>(down);
+}
+
+bool is_computed_in(const Instruction* value, const Instruction& loop) {
+    bool found = false;
+    walk(loop.regions[0], [&](const Instruction& it) { found |= &it == value; });
+    return found;
+}
+
+/// Finds what the ends of a routine's loops depend on: values, registers and objects.
+class ExitTracer {
+public:
+    explicit ExitTracer(const Routine& routine) {
+        for (std::size_t before = 1; before != traced_.size();) {
+            before = traced_.size();
+            trace(routine.body, nullptr);
+        }
+    }
+
+    [[nodiscard]] bool reaches(const void* thing) const { return traced_.contains(thing); }
+
+private:
+    /// The loop goes on only while `test` is `truth`.
+    void trace_test(const Instruction* test, bool truth, const Instruction& loop) {
+        if (test->is(Opcode::uniform)) return trace_test(test->operands[0], truth, loop);
+        if (test->is(Opcode::bit_xor) && test->operands[1]->is_constant(1))
+            return trace_test(test->operands[0], !truth, loop);
+        const auto approaches = [&](unsigned counter, int way) {
+            return heading(test->operands[counter], loop) == way &&
+                   !is_computed_in(test->operands[1 - counter], loop);
+        };
+        if (compares_variables(*test) && (truth || approaches(1, 1) || approaches(0, -1)))
+            traced_.insert(test->operands.begin(), test->operands.end());
+        else
+            traced_.insert(test);
+    }
+
+    /// Whether anything in the region matters.
+    bool trace(const Region& region, const Instruction* loop) {
+        bool any = false;
+        for (auto at = region.rbegin(); at != region.rend(); ++at) {
+            const Instruction& it = **at;
+            bool matters = reaches(&it) || it.is(Opcode::break_) || it.is(Opcode::return_) ||
+                           it.is(Opcode::call) || (it.is(Opcode::set) && reaches(it.held)) ||
+                           (it.is(Opcode::store) && reaches(it.object()));
+            for (const Region& inner : it.regions) matters |= trace(inner, it.is(Opcode::loop) ? &it : loop);
+            if (!matters) continue;
+            any = true;
+            const auto only_breaks = [&](unsigned side) {
+                return ends_in_break(it.regions[side]) && it.regions[1 - side].empty();
+            };
+            if (it.is(Opcode::if_) && loop && &region == loop->regions.data() &&
+                (only_breaks(0) || only_breaks(1))) {
+                trace_test(it.operands[0], only_breaks(1), *loop);
+                continue;
+            }
+            traced_.insert(it.operands.begin(), it.operands.end());
+            if (it.is(Opcode::get)) traced_.insert(it.held);
+            if (it.is(Opcode::load) && it.object()) traced_.insert(it.object());
+        }
+        return any;
+    }
+
+    std::unordered_set<const void*> traced_;
+};
+
+} // namespace
+
+void hide_receding_loops(Unit& unit) {
+    for (Routine& routine : unit.routines) {
+        const ExitTracer tracer(routine);
+        // The driver may inline a function into a loop.
+        std::unordered_set<const Instruction*> repeated;
+        const auto note = [&](const Instruction& it) { repeated.insert(&it); };
+        if (routine.role == Routine::Role::function) walk(routine.body, note);
+        walk(routine.body, [&](const Instruction& it) {
+            if (it.is(Opcode::loop) && !it.hints.over_items && !repeated.contains(&it))
+                walk(it.regions[0], note);
+        });
+        rewrite(routine, [&](Builder& b, Instruction& it) {
+            if (compares_variables(it) && repeated.contains(&it) && tracer.reaches(&it))
+                for (Value& operand : it.operands) operand = b.hidden(operand);
+            return keep;
+        });
+    }
+}
+
+} // namespace lazycl::compiler

@@ -1,0 +1,66 @@
+// Tells the driver how to unroll and vectorise loops, where the target knows better than it does.
+#include "compiler/ir/rewrite.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace lazycl::compiler {
+namespace {
+
+/// A GPU hides the latency of such a loop only if many of its loads are in flight at once.
+bool is_short_and_loads(const Region& body) {
+    constexpr unsigned most_instructions = 40;
+    // A driver unrolls a loop of so few rounds wholly.
+    constexpr std::uint64_t few_rounds = 128;
+    unsigned size = 0;
+    bool loads = false;
+    bool suits = true;
+    walk(body, [&](const Instruction& it) {
+        ++size;
+        loads |= it.is(Opcode::load) && it.access.space != AddressSpace::private_;
+        suits &= !it.is(Opcode::loop) && !it.is(Opcode::call);
+        if (!may_break(it) || !it.is(Opcode::if_)) return;
+        const Instruction* test =
+            it.operands[0]->is(Opcode::bit_xor) ? it.operands[0]->operands[0] : it.operands[0];
+        if (test->is(Opcode::signed_less) || test->is(Opcode::unsigned_less))
+            suits &= !test->operands[1]->is(Opcode::constant) || test->operands[1]->bits > few_rounds;
+    });
+    return suits && loads && size <= most_instructions;
+}
+
+/// These two have no branch, and work in double.
+bool has_long_math(const Region& body) {
+    bool found = false;
+    walk(body, [&](const Instruction& it) {
+        found |= it.is(Opcode::math) && it.type == f32 &&
+                 (it.builtin == Builtin::exp || it.builtin == Builtin::sigmoid);
+    });
+    return found && !contains(body, Opcode::loop);
+}
+
+bool computes_floats(const Region& body) {
+    bool found = false;
+    walk(body,
+         [&](const Instruction& it) { found |= it.is(Opcode::call) || (it.is_pure() && is_float(it.type)); });
+    return found;
+}
+
+} // namespace
+
+void hint_loops(Unit& unit, Form form, const Target& target) {
+    const Tuning& tuning = target.tuning;
+    const unsigned unroll = form == Form::padded  ? tuning.unroll
+                            : form == Form::group ? tuning.fused_unroll
+                                                  : 0;
+    walk(unit, [&](Instruction& it) {
+        if (!it.is(Opcode::loop)) return;
+        const Region& body = it.regions[0];
+        LoopHints& hints = it.hints;
+        if (hints.over_items) {
+            if (has_long_math(body)) hints.vector_width = tuning.long_math_lanes;
+            return;
+        }
+        if (unroll != 0 && !hints.unroll && is_short_and_loads(body)) hints.unroll = unroll;
+        if (target.workarounds.keep_float_loops_scalar && computes_floats(body)) hints.vector_width = 1;
+    });
+}
+
+} // namespace lazycl::compiler

@@ -1,0 +1,112 @@
+// The entry for a kernel that observes its group. It zeroes the `local` memory first. On a GPU the groups are
+// the device's. On a CPU it loops over them, and `cut_at_barriers` then adds the loops over their work-items:
+//
+//     zero a share of the local memory         for group in this run
+//     barrier                                    clear the local memory
+//     call kernel                                barrier
+//                                                call kernel
+#include "compiler/ir/rewrite.hpp"
+#include "compiler/passes/entries.hpp"
+#include "compiler/passes/passes.hpp"
+
+namespace lazycl::compiler {
+namespace {
+
+/// The `local` objects that a kernel uses.
+std::vector<Object*> local_objects(const Routine& kernel) {
+    std::vector<Object*> objects = objects_of(kernel);
+    std::erase_if(objects, [](const Object* object) { return object->space != AddressSpace::local; });
+    return objects;
+}
+
+void clear_together(Builder& b, const Item& item, Object* object, Value bytes) {
+    Value index = b.constant(i32, 0);
+    Value items = b.constant(i32, 1);
+    for (unsigned d = 0; d < 3; ++d) {
+        index = b.add(index, b.multiply(b.bits_as(item.local_id[d], i32), items));
+        items = b.multiply(items, b.bits_as(item.local_size[d], i32));
+    }
+    const auto zero = [&](Value first, Value end, unsigned size) {
+        b.count(b.add(index, first), end, items, {.over_items = true}, [&](Value n) {
+            b.store(b.element(b.start_of(object), b.bits_as(n, i64), size), b.constant(i32, 0), size);
+        });
+    };
+    zero(b.constant(i32, 0), b.with(Opcode::shift_right, bytes, 2), 4);
+    if (!b.with(Opcode::bit_and, bytes, 3)->is_constant(0))
+        zero(b.with(Opcode::bit_and, bytes, ~3U), bytes, 1);
+}
+
+void use_the_devices_groups(Builder& b, Routine& kernel, const std::vector<Actual>& actuals, Item& item) {
+    for (unsigned d = 0; d < 3; ++d) {
+        item.id[d] = b.add(b.query(Builtin::get_global_id, d), item.offset[d]);
+        item.size[d] = b.query(Builtin::get_global_size, d);
+        item.local_id[d] = b.query(Builtin::get_local_id, d);
+        item.local_size[d] = b.query(Builtin::get_local_size, d);
+        item.group_id[d] = b.query(Builtin::get_group_id, d);
+        item.groups[d] = b.query(Builtin::get_num_groups, d);
+    }
+    item.dimensions = b.query(Builtin::get_work_dim, 0);
+    std::map<const Object*, Value> sizes;
+    for (const Actual& actual : actuals)
+        if (actual.object && actual.object->space == AddressSpace::local)
+            sizes[actual.object] = b.bits_as(b.routine.add_parameter(i64), i32);
+    const std::vector<Object*> locals = local_objects(kernel);
+    for (Object* object : locals)
+        clear_together(b, item, object,
+                       sizes.contains(object) ? sizes[object] : b.constant(i32, object->bytes));
+    if (!locals.empty()) b.act(Opcode::barrier);
+    call_routine(b, kernel, actuals, item);
+}
+
+void loop_over_groups(Builder& b, Routine& kernel, const std::vector<Actual>& actuals, Item& item,
+                      const std::array<std::size_t, 3>& local) {
+    Value total = b.constant(i64, 1);
+    for (unsigned d = 0; d < 3; ++d) {
+        item.groups[d] = b.routine.add_parameter(i64);
+        item.local_size[d] = b.constant(i64, local[d]);
+        item.size[d] = b.multiply(item.groups[d], item.local_size[d]);
+        total = b.multiply(total, item.groups[d]);
+    }
+    item.dimensions = b.routine.add_parameter(i64);
+    OwnRun(b, total, 0).for_each(b, [&](Value n) {
+        item.group_id = coordinates(b, n, item.groups);
+        std::array<Value, 3> first{};
+        for (unsigned d = 0; d < 3; ++d)
+            first[d] = b.add(b.multiply(item.group_id[d], item.local_size[d]), item.offset[d]);
+        for (Object* object : local_objects(kernel)) b.clear(object);
+        // This barrier and the next keep what the group does once apart from what each of its work-items
+        // does.
+        b.act(Opcode::barrier);
+        for (unsigned d = 0; d < 3; ++d) {
+            if (local[d] > 1) item.local_id[d] = b.at_most(b.query(Builtin::get_local_id, d), local[d] - 1);
+            item.id[d] = b.add(first[d], item.local_id[d]);
+        }
+        call_routine(b, kernel, actuals, item);
+        b.act(Opcode::barrier);
+    });
+}
+
+} // namespace
+
+void launch_groups(Unit& unit, const clc::Kernel& kernel, const Variant& variant, const Tuning& tuning) {
+    Routine& root = unit.root();
+    Routine& entry = add_routine(unit, Routine::Role::entry, root.name);
+    Builder b(entry, entry.body);
+    const std::vector<Actual> actuals = relay_all(b, root);
+    Item item(b);
+    for (Value& offset : item.offset) offset = entry.add_parameter(i64);
+    if (!tuning.loops_over_items) {
+        entry.required_local = kernel.required_local;
+        return use_the_devices_groups(b, root, actuals, item);
+    }
+    // A `local` argument becomes an array of ours, and the device's stays unused.
+    auto bytes = variant.local_bytes.begin();
+    for (Parameter& parameter : entry.parameters) {
+        if (!parameter.object || parameter.object->space != AddressSpace::local) continue;
+        parameter.object->bytes = *bytes++;
+        parameter.object = unit.new_object({.name = "unused", .space = AddressSpace::local});
+    }
+    loop_over_groups(b, root, actuals, item, variant.local);
+}
+
+} // namespace lazycl::compiler

@@ -1,0 +1,57 @@
+// The passes. Each is in the file of its name, which shows what it does. pipeline.cpp has their order.
+// A pass may reorder work-items, and never the operations of one.
+#pragma once
+
+#include "compiler/compiler.hpp"
+#include "compiler/ir/builder.hpp"
+#include "compiler/targets.hpp"
+
+namespace lazycl::compiler {
+
+// From the translated tree to plain, structured routines.
+void inline_calls(Unit& unit);
+void flatten_nesting(Unit& unit);
+void remove_jumps(Unit& unit);
+/// In resolve_pointers.cpp. It resolves only the accesses that can touch just one object.
+void follow_pointers(Unit& unit);
+void resolve_pointers(Unit& unit);
+/// Whether it found any.
+bool promote_objects(Unit& unit);
+void pass_objects(Unit& unit);
+
+// Simplifying.
+void forward_values(Unit& unit);
+void select_for_branches(Unit& unit);
+void join_branches(Unit& unit);
+void remove_dead_code(Unit& unit);
+void hold_accumulators(Unit& unit);
+void settle_nans(Unit& unit);
+
+// Each of these adds an entry that calls the root. `dispatch` gives the entry's hidden words.
+void launch_items(Unit& unit, Form form, const Tuning& tuning);
+void launch_groups(Unit& unit, const clc::Kernel& kernel, const Variant& variant, const Tuning& tuning);
+/// In fuse_elements.cpp. A `width` of 1 gains nothing over `launch_items`.
+void launch_wide(Unit& unit, const clc::Kernel& kernel, unsigned width);
+unsigned elements_to_an_item(const clc::Kernel& kernel, const Tuning& tuning);
+
+// And these an entry that calls each step's routine.
+using KernelRoutines = std::map<const clc::Kernel*, Routine*>;
+void fuse_elements(Unit& unit, const Chain& chain, const KernelRoutines& routines, const Tuning& tuning,
+                   Lowered& lowered);
+void fuse_group(Unit& unit, const Chain& chain, const KernelRoutines& routines, const DeviceInfo& device,
+                Lowered& lowered);
+
+// Barriers.
+void gather_barriers(Unit& unit, const Target& target);
+void cut_at_barriers(Unit& unit, const std::array<std::size_t, 3>& local);
+
+// For the target.
+void merge_accesses(Unit& unit, unsigned wide_bytes);
+void hint_loops(Unit& unit, Form form, const Target& target);
+void divide_in_double(Unit& unit);
+void hide_negative_zeros(Unit& unit);
+void hide_receding_loops(Unit& unit);
+void hide_narrow_integers(Unit& unit);
+void restrict_buffers(Unit& unit, const Target& target);
+
+} // namespace lazycl::compiler

@@ -1,0 +1,119 @@
+#include "compiler/pipeline.hpp"
+
+#include "compiler/translate/translate.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#define RUN(pass, ...) run(#pass, pass, __VA_ARGS__)
+
+namespace lazycl::compiler {
+
+// The verifier costs little beside a driver's compiler, so it always runs.
+void Pipeline::check(std::string_view name, const Unit& unit) try {
+    verify(unit);
+    if (observer_) observer_(name, unit);
+} catch (const std::logic_error& error) {
+    throw std::logic_error(
+        fmt::format("lazycl: a fault of the compiler's, after {}: {}", name, error.what()));
+}
+
+void Pipeline::simplify(Unit& unit) {
+    RUN(forward_values, unit);
+    RUN(remove_dead_code, unit);
+    RUN(join_branches, unit);
+    RUN(select_for_branches, unit);
+    RUN(forward_values, unit);
+    RUN(remove_dead_code, unit);
+}
+
+/// What doesn't depend on the device or the launch.
+Unit Pipeline::prepare(const clc::Kernel& kernel) {
+    Unit unit = translate(kernel);
+    check("translate", unit);
+    RUN(inline_calls, unit);
+    RUN(flatten_nesting, unit);
+    RUN(remove_jumps, unit);
+    // A pointer that is kept in a struct can be followed only when the struct is in registers, and the struct
+    // gets there only when the pointers to it have been followed.
+    bool promoted = true;
+    for (int round = 0; round < 4 && promoted; ++round) {
+        simplify(unit);
+        RUN(follow_pointers, unit);
+        RUN(remove_dead_code, unit);
+        promoted = promote_objects(unit);
+        check("promote_objects", unit);
+    }
+    if (promoted) simplify(unit);
+    RUN(resolve_pointers, unit);
+    RUN(pass_objects, unit);
+    return unit;
+}
+
+void Pipeline::finish(Unit& unit, const Variant& variant) {
+    const Tuning& tuning = target_.tuning;
+    const Workarounds& workarounds = target_.workarounds;
+    RUN(inline_calls, unit);
+    RUN(forward_values, unit);
+    RUN(promote_objects, unit);
+    simplify(unit);
+    RUN(hold_accumulators, unit);
+    RUN(settle_nans, unit);
+    if (variant.form == Form::exact && tuning.loops_over_items) {
+        RUN(remove_dead_code, unit);
+        RUN(cut_at_barriers, unit, variant.local);
+    }
+    simplify(unit);
+    RUN(merge_accesses, unit, tuning.wide_bytes);
+    RUN(hint_loops, unit, variant.form, target_);
+    if (!device_.exact_division && device_.doubles) RUN(divide_in_double, unit);
+    if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
+    if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
+    if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
+    RUN(forward_values, unit);
+    RUN(remove_dead_code, unit);
+    RUN(restrict_buffers, unit, target_);
+}
+
+Unit Pipeline::compile(const clc::Kernel& kernel, const Variant& variant, Lowered& lowered) {
+    Unit unit = prepare(kernel);
+    lowered.form = variant.form;
+    lowered.loops = kernel.loops;
+    if (variant.form == Form::wide) {
+        lowered.width = elements_to_an_item(kernel, target_.tuning);
+        if (lowered.width == 1) lowered.form = Form::padded;
+    }
+    if (lowered.form == Form::exact) {
+        RUN(gather_barriers, unit, target_);
+        RUN(launch_groups, unit, kernel, variant, target_.tuning);
+    } else if (lowered.form == Form::wide) {
+        RUN(launch_wide, unit, kernel, lowered.width);
+    } else {
+        RUN(launch_items, unit, lowered.form, target_.tuning);
+    }
+    finish(unit, {lowered.form, variant.local});
+    return unit;
+}
+
+Unit Pipeline::compile(const Chain& chain, Lowered& lowered) {
+    Unit unit;
+    KernelRoutines routines;
+    lowered.form = chain.form;
+    for (const Chain::Step& step : chain.steps) {
+        lowered.loops |= step.kernel->loops;
+        if (routines.contains(step.kernel)) continue;
+        unit.absorb(prepare(*step.kernel));
+        routines[step.kernel] = &unit.root();
+    }
+    if (chain.form == Form::wide)
+        RUN(fuse_elements, unit, chain, routines, target_.tuning, lowered);
+    else
+        RUN(fuse_group, unit, chain, routines, device_, lowered);
+    finish(unit, {chain.form});
+    return unit;
+}
+
+} // namespace lazycl::compiler
+
+#undef RUN

@@ -1,0 +1,38 @@
+// The order of the passes.
+#pragma once
+
+#include "compiler/passes/passes.hpp"
+
+namespace lazycl::compiler {
+
+/// Use it inside with_large_stack().
+class Pipeline {
+public:
+    /// Gets each pass's name, and what the pass left, which has been verified.
+    using Observer = std::function<void(std::string_view, const Unit&)>;
+
+    explicit Pipeline(const DeviceInfo& device, Observer observer = {})
+        : device_(device), target_(target_for(device)), observer_(std::move(observer)) {}
+
+    /// Each gives a unit whose root is an entry, ready to be printed, and fills in `lowered` for `dispatch`.
+    Unit compile(const clc::Kernel& kernel, const Variant& variant, Lowered& lowered);
+    Unit compile(const Chain& chain, Lowered& lowered);
+
+private:
+    Unit prepare(const clc::Kernel& kernel);
+    void simplify(Unit& unit);
+    void finish(Unit& unit, const Variant& variant);
+
+    template <class Pass, class... Arguments>
+    void run(std::string_view name, Pass pass, Unit& unit, Arguments&&... arguments) {
+        pass(unit, std::forward<Arguments>(arguments)...);
+        check(name, unit);
+    }
+    void check(std::string_view name, const Unit& unit);
+
+    const DeviceInfo& device_;
+    Target target_;
+    Observer observer_;
+};
+
+} // namespace lazycl::compiler

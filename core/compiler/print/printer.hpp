@@ -1,0 +1,57 @@
+#pragma once
+
+#include "compiler/ir/names.hpp"
+#include "compiler/print/print.hpp"
+
+#include <set>
+
+namespace lazycl::compiler {
+
+std::string_view type_name(ValueType type);
+/// The unsigned integer of so many bytes.
+std::string_view word_name(unsigned bytes);
+
+class Printer {
+public:
+    // print.cpp
+    void program(const Unit& unit, Lowered& lowered);
+
+private:
+    void routine(const Routine& routine);
+    std::string parameter(const Routine& routine, const Parameter& parameter);
+    void declare(const Routine& routine, const Object& object);
+    void line(std::string_view text);
+    void region(const Region& region);
+    void statement(const Instruction& it);
+    void branch(const Instruction& it);
+    void loop(const Instruction& it);
+    void call(const Instruction& it);
+    void clear(const Instruction& it);
+    std::string name(const Routine& routine);
+
+    // values.cpp
+    std::string name(const Instruction* value);
+    std::string expression(const Instruction& it);
+    std::string math(const Instruction& it);
+    std::string atomic(const Instruction& it);
+    /// A pointer to bytes.
+    std::string start(const Object& object);
+    std::string address(const Instruction& access);
+    /// The lvalue that a load or a store of that type goes through.
+    std::string accessed(const Instruction& access, ValueType type);
+    std::string stored(const Instruction& store);
+    /// Declares a type that may alias any other.
+    std::string aliasing(const std::string& type);
+
+    Names routines_{"f"}, entries_{"strict"}, objects_{"m"}, registers_{"r"}, values_{"v"};
+    const Routine* routine_ = nullptr;
+    std::string declarations_, text_;
+    std::size_t depth_ = 0;
+    std::set<std::string> declared_, math_;
+    /// The uses of the macros of helpers.cl, for instructions that C leaves partly undefined.
+    std::set<std::string> helpers_;
+    Needs needs_;
+    std::size_t private_bytes_ = 0;
+};
+
+} // namespace lazycl::compiler

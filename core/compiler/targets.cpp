@@ -1,0 +1,89 @@
+#include "compiler/targets.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace lazycl::compiler {
+namespace {
+
+using DeviceKind = DeviceInfo::Kind;
+
+constexpr Tiling modest_tilings[] = {
+    {Type::f32, 64, 64, 8, 8, 8, 1, 2},
+    {Type::f32, 32, 32, 16, 4, 4, 1, 1},
+    {Type::f64, 32, 32, 16, 4, 4, 1, 1},
+};
+constexpr Tuning any_gpu{.wide_bytes = 16, .tilings = modest_tilings};
+constexpr Tuning any_cpu{.loops_over_items = true, .span = 16384, .span_items = 1};
+
+// Speeds are in TFLOP/s, on an H100.
+constexpr Tiling nvidia_tilings[] = {
+    {Type::f32, 128, 128, 8, 8, 16, 1, 52}, {Type::f32, 64, 128, 8, 8, 8, 2, 50},
+    {Type::f32, 32, 32, 32, 4, 4, 1, 28}, // deep, since with few groups nothing else hides a slab's latency
+    {Type::f64, 128, 64, 8, 8, 8, 2, 23},   {Type::f64, 32, 32, 16, 4, 4, 1, 12},
+};
+constexpr Tuning nvidia{.wide_bytes = 16,
+                        .unroll = 16,
+                        .fused_unroll = 10,
+                        .group_items = 256,
+                        .elementwise_group_items = 128,
+                        .fused_group_items = 256,
+                        .tilings = nvidia_tilings};
+
+// Six rows of 64 bytes are twelve of AVX2's sixteen registers.
+constexpr Tuning intel{
+    .loops_over_items = true, .panel_rows = 6, .panel_bytes = 64, .span = 16384, .span_items = 1};
+// At the four lanes that LLVM would choose, `exp` waits on its own latency.
+constexpr Tuning pocl{.loops_over_items = true,
+                      .warms_up = true,
+                      .long_math_lanes = 16,
+                      .panel_rows = 6,
+                      .panel_bytes = 64,
+                      .span = 16384,
+                      .span_items = 1};
+
+constexpr Workarounds needs_none{false, false, false, false, false, false, false};
+constexpr Workarounds reorders_sums = [] {
+    Workarounds workarounds = needs_none;
+    workarounds.keep_float_loops_scalar = true;
+    return workarounds;
+}();
+
+struct Row {
+    DeviceKind kind;
+    /// What DeviceInfo::vendor and DeviceInfo::name start with.
+    std::string_view vendor, device;
+    /// The first number of DeviceInfo::driver in the oldest version that was tried.
+    long oldest;
+    Target target;
+};
+
+// PoCL gives the processor's maker as its vendor, so it is known by the names of its devices.
+constexpr Row rows[] = {
+    {DeviceKind::gpu,
+     "NVIDIA",
+     "",
+     580,
+     {"NVIDIA",
+      {.gather_barriers = false, .keep_float_loops_scalar = false, .lower_tuned_kernels = false},
+      nvidia}},
+    {DeviceKind::cpu, "", "pthread-", 3, {"PoCL", needs_none, pocl}},
+    {DeviceKind::cpu, "", "basic-", 3, {"PoCL", needs_none, pocl}},
+    {DeviceKind::cpu, "", "cpu-", 3, {"PoCL", needs_none, pocl}},
+    {DeviceKind::cpu, "Intel(R)", "", 2025, {"Intel CPU", reorders_sums, intel}},
+};
+
+} // namespace
+
+Target target_for(const DeviceInfo& device) {
+    const Row* row = std::ranges::find_if(rows, [&](const Row& each) {
+        return each.kind == device.kind && device.vendor.starts_with(each.vendor) &&
+               device.name.starts_with(each.device);
+    });
+    if (row == std::end(rows)) return {"unknown", {}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
+    Target target = row->target;
+    if (std::strtol(device.driver.c_str(), nullptr, 10) < row->oldest) target.workarounds = {};
+    return target;
+}
+
+} // namespace lazycl::compiler

@@ -1,0 +1,79 @@
+// What is known of each driver: the mistakes that it makes, and the shapes that run fastest on it.
+// None of this changes a result.
+#pragma once
+
+#include <lazycl/device_info.hpp>
+#include <lazycl/type.hpp>
+
+#include <span>
+#include <string_view>
+
+namespace lazycl::compiler {
+
+/// Each is on unless a driver is known to do without. tests/drivers_test.cpp has a kernel that needs each.
+struct Workarounds {
+    /// A kernel that has a barrier in a branch or a loop gets one barrier, in one plain loop.
+    bool gather_barriers = true;
+    /// The driver is kept from doing arithmetic in 16 bits.
+    bool hide_narrow_integers = true;
+    /// It is kept from counting the rounds of a loop whose counter may move away from a `<=` or `>=` bound.
+    bool hide_receding_loops = true;
+    /// It is kept from making vectors of a loop that computes with floats, where it may reorder a sum.
+    bool keep_float_loops_scalar = true;
+    /// It is shown no -0 that it could take for +0.
+    bool hide_negative_zeros = true;
+    /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
+    /// into one load, and then forget that this may see a store to `out`.
+    bool distrust_restrict = true;
+    /// The ops' tuned kernels go through our compiler, like a user's.
+    bool lower_tuned_kernels = true;
+};
+
+/// How matmul_gpu cuts the work: a group computes m x n results, `depth` steps of k at a time.
+struct Tiling {
+    Type type;
+    std::size_t m, n, depth, item_m, item_n, unroll;
+    /// Only the ratios between a device's tilings matter.
+    double speed;
+};
+
+struct Tuning {
+    /// Each of the device's work-items is a group by itself, and loops over a run of the user's. The driver
+    /// then sees no barrier, makes vectors of the loop, and never compiles for a second local size.
+    bool loops_over_items = false;
+    /// The driver makes machine code at a kernel's first launch, so a fused one is launched once in vain.
+    bool warms_up = false;
+    /// The widest load or store that is worth forming, in bytes.
+    unsigned wide_bytes = 0;
+    /// By how much a short loop that loads is unrolled, by itself and in a fused group. 0 leaves it free.
+    unsigned unroll = 0;
+    unsigned fused_unroll = 0;
+    /// The vector width for a loop over items with float `exp` or `sigmoid`. 0 leaves it free.
+    unsigned long_math_lanes = 0;
+
+    /// The work-items of a group, where the choice is ours: in general, for element-wise calls, and at most
+    /// for fused ones. The driver must be able to run the last however many registers a kernel needs.
+    std::size_t group_items = 64;
+    std::size_t elementwise_group_items = 64;
+    std::size_t fused_group_items = 64;
+    /// The most groups in the second or third dimension.
+    std::size_t most_groups = 65535;
+
+    std::span<const Tiling> tilings;
+    /// For matmul_cpu: the rows and the bytes of a row that are held in registers, and how many such panels a
+    /// work-item takes each way.
+    std::size_t panel_rows = 4, panel_bytes = 32, panels_m = 12, panels_n = 8;
+    /// For reductions: the longest span of one group, and its work-items.
+    std::size_t span = 4096, span_items = 256;
+};
+
+struct Target {
+    std::string_view name;
+    Workarounds workarounds;
+    Tuning tuning;
+};
+
+/// A driver that isn't in the table, or is older than any that was tried, gets every workaround.
+Target target_for(const DeviceInfo& device);
+
+} // namespace lazycl::compiler

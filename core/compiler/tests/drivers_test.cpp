@@ -1,0 +1,129 @@
+// Kernels that some driver gets wrong without its workaround. `lazycl conform` has more.
+#include "support.hpp"
+
+using namespace compiler_test;
+
+// Each kernel is the core of a random one that some driver once got wrong.
+BOOST_AUTO_TEST_CASE(narrow_integers_caches_and_receding_loops) {
+    constexpr std::string_view code = R"(opencl1.2:
+        typedef struct { uint a, b; } pair;
+        kernel void mistakes(global int* out, global pair* pairs, global const pair* from, global const short* x) {
+            int i = get_global_id(0);
+            short3 v = vload3(i, x);
+            vstore3(convert_int3(-v), 4 * i, out);
+            vstore3(convert_int3(v * (short3)(-1) >> 3), 4 * i + 1, out);
+            vstore3((int3)((short)-v.x, (short)(~v.y + 1) < 0, (short)abs_diff(v.z, (short)0)), 4 * i + 2, out);
+            char3 c = convert_char3(v), none = 0;
+            c = c / clamp(none, none, c.yzx) + (!convert_uchar3_sat(c) ? ~c : clamp(c, c, c.zxy));
+            short rest = (short)popcount((short)(i >> 4)) % min((short)0, v.y);
+            vstore3(convert_int3(v) % 1000 + convert_int3(c) / 7 + rest, 4 * i + 3, out);
+            pairs[i] = from[i];
+            pairs[i].a += v.x < 0 ? pairs[i].a : from[0].b;
+        })";
+    // Counters that move away from their bounds.
+    constexpr std::string_view loops = R"(opencl1.2:
+        kernel void recede(global int* out) {
+            int i = get_global_id(0), down = i, up = i, n = 0;
+            global int* row = out + 16 * i;
+            do {
+                --down;
+                if (i < down) break;
+                row[0] += 1;
+            } while (++n < (i & 3));
+            row[1] = down;
+            uint size = i & 7;
+            for (uint k = size - 1; k <= size; --k) row[2] += k * k + 1;
+            for (n = 0; up >= i && n < i; ++n) up = up + 3;
+            row[3] = up;
+            global int* last = row + 15;
+            for (global int* p = last - 1; !(p > last) && size-- > 0; p--) *p = size + 1;
+        })";
+    // Private memory that is kept across a barrier, and goes out of scope before other memory is used.
+    constexpr std::string_view scopes = R"(opencl1.2:
+        typedef struct { char c[4]; } word;
+        int called(global const short* x, int i, word w) {
+            const char kept[4] = {x[i], x[i + 1], i, 5};
+            int whole = i, *p = &whole;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            return kept[i & 3] + 256 * w.c[x[i + 1] & 3] + *p;
+        }
+        int after(global const short* x, int i) {
+            long a = x[i + 1] * 7L, b = x[i + 2] * 9L, c = x[i + 3];
+            for (int k = 0; k < (i & 3); ++k) a += b * c, b ^= a, c += a;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            return a * b + c;
+        }
+        kernel void scopes(global int* out, global const short* x) {
+            int i = get_global_id(0);
+            out[4 * i] = called(x, i, (word){{i, 2, 3, -i}});
+            out[4 * i + 1] = after(x, i);
+            do {
+                char nested[4] = {x[i + 2], i, 7, x[i + 3]};
+                barrier(CLK_GLOBAL_MEM_FENCE);
+                out[4 * i + 2] = nested[i & 3];
+            } while (0);
+            out[4 * i + 3] = after(x, i + 1);
+        })";
+    check_forest([&](const Runtime& lz) {
+        const Blob x = lz.generate<short>(48, [](std::size_t i) { return i % 2 == 0 ? -32768 : 777 * i; });
+        const Blob from = lz.generate<std::uint32_t>(32, [](std::size_t i) { return i + 1; }).as(Type::bytes);
+        const Outputs outputs = lz.call_all(code, {.global = 16}, {out(192), out(16), from, x});
+        return std::vector{outputs["out"], outputs["pairs"], lz.call(loops, {.global = 16}, {out(256)}),
+                           lz.call(scopes, {.global = 16, .local = 8}, {out(64), x})};
+    });
+}
+
+// Work-items leave the loop in different rounds, which hangs NVIDIA's own barrier. The counters recede
+// through a flag and a function.
+BOOST_AUTO_TEST_CASE(uneven_loops_and_hidden_comparisons) {
+    constexpr std::string_view code = R"(opencl1.2:
+        bool within(uint k, uint size) { return k <= size; }
+        kernel void uneven(global int* out, int n) {
+            local int box[8];
+            int me = get_local_id(0), total = 0;
+            for (int round = 0; round < me + n; round++) {
+                total += 1;
+                if (round >= n) continue;
+                box[me] = 10 * me + round;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                total += box[(me + 1) % 8];
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            for (uint k = me - 1; within(k, me); --k) total = total * 3 + k;
+            bool more = true;
+            for (uint k = me; more; more = --k <= me) total = total * 5 + k;
+            out[get_global_id(0)] = total;
+        })";
+    // Not as for a GPU too: PoCL gets even one barrier in a loop wrong.
+    check_as_it_is([&](const Runtime& lz) {
+        return std::vector{lz.call(code, {.global = 16, .local = 8}, {out(16), 2})};
+    });
+}
+
+BOOST_AUTO_TEST_CASE(a_chosen_zero_keeps_its_sign) {
+    check_forest([](const Runtime& lz) {
+        return std::vector{lz.call(R"(opencl1.2:(global float8* out) {
+            int i = get_global_id(0);
+            bool c = i & 1;
+            float stored = -0.0f;
+            if (i > 2) stored = 1, out[i].s7 = 5;
+            out[i].lo = (float4)(c ? 1 : -0.0f, i ? -1 : -0.0f, -(float)(i > 1), (i > 1 ? 2.0f : 0.0f) * -0.5f);
+            out[i].s456 = (float3)(stored, copysign(step(2.0f, (float)i), -1.0f), trunc(c ? 1.5f : -0.5f));
+        })",
+                                   {.global = 4}, {out(4)})};
+    });
+}
+
+// Intel's CPU runtime would add these in another order.
+BOOST_AUTO_TEST_CASE(a_sum_keeps_its_order) {
+    check_forest([](const Runtime& lz) {
+        const Blob x =
+            lz.generate<float>(4000, [](std::size_t i) { return 1.0F / static_cast<float>(i % 997 + 3); });
+        return std::vector{lz.call(R"(opencl1.2:(global float* out, global const float* x, int n) {
+            float s = 0;
+            for (int i = 0; i < n; i++) s += x[get_global_id(0) * n + i];
+            out[get_global_id(0)] = s;
+        })",
+                                   {.global = 4}, {out(4), x, 1000})};
+    });
+}

@@ -1,0 +1,11 @@
+test(
+  'passes',
+  executable('passes_test', 'ir_test.cpp', 'passes_test.cpp', dependencies: [test_dep, compiler_dep], kwargs: test_options),
+  suite: 'host', timeout: 120,
+)
+
+backend_tests += {'compiler': executable(
+  'compiler_test', 'drivers_test.cpp', 'forms_test.cpp', 'language_test.cpp',
+  dependencies: backend_test_dep, kwargs: test_options,
+)}
+subdir('random')

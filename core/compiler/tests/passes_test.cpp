@@ -1,0 +1,302 @@
+// That each pass does its job, by what it was given and what it left. That no pass changes a result is for
+// the tests that run on a backend.
+#include "clc/large_stack.hpp"
+#include "compiler/ir/rewrite.hpp"
+#include "compiler/pipeline.hpp"
+
+#include <lazycl/error.hpp>
+
+#include <boost/test/unit_test.hpp>
+
+namespace {
+
+using namespace lazycl;
+using namespace lazycl::compiler;
+
+const DeviceInfo nvidia{.vendor = "NVIDIA Corporation", .driver = "580.1", .kind = DeviceInfo::Kind::gpu};
+const DeviceInfo pocl{.name = "pthread-haswell", .driver = "3.1+debian", .kind = DeviceInfo::Kind::cpu};
+const DeviceInfo intel{.vendor = "Intel(R) Corporation", .driver = "2026.21", .kind = DeviceInfo::Kind::cpu};
+const DeviceInfo stranger{
+    .vendor = "Advanced Micro Devices, Inc.", .driver = "3581.0", .kind = DeviceInfo::Kind::gpu};
+
+using Counter = std::function<bool(const Instruction&)>;
+Counter is(Opcode opcode) {
+    return [=](const Instruction& it) { return it.is(opcode); };
+}
+
+struct Change {
+    int before = -1;
+    int after = -1;
+};
+
+/// How many instructions are counted around the first run of a pass.
+template <class Compile>
+Change change_by(std::string_view pass, const Counter& counts, const DeviceInfo& device,
+                 const Compile& compile) {
+    Change change;
+    const auto observe = [&](std::string_view name, const Unit& unit) {
+        if (change.after >= 0) return;
+        int& count = (name == pass ? change.after : change.before) = 0;
+        walk(unit, [&](const Instruction& it) { count += counts(it) ? 1 : 0; });
+    };
+    clc::with_large_stack([&] {
+        Pipeline pipeline(device, observe);
+        Lowered lowered;
+        compile(pipeline, lowered);
+    });
+    return change;
+}
+
+/// `code` is a kernel's body, or a whole program if it has the word `kernel`.
+clc::Kernel kernel_of(const std::string& code) {
+    const bool whole = code.find("kernel") != std::string::npos;
+    const std::string head = "(global float* out, global const float* x, int n) { int i = get_global_id(0); ";
+    return clc::compile({.text = whole ? code : head + code + "}"}).kernels.at(0);
+}
+
+Change change(std::string_view pass, const Counter& counts, const std::string& code,
+              const DeviceInfo& device = nvidia) {
+    const clc::Kernel kernel = kernel_of(code);
+    const ForkSize fork{1, {64, 1, 1}, {8, 1, 1}};
+    return change_by(pass, counts, device, [&](Pipeline& pipeline, Lowered& lowered) {
+        pipeline.compile(kernel, variant_for(kernel, fork, {}, device), lowered);
+    });
+}
+
+#define CHECK_CHANGE(from, to, ...)                                                                          \
+    do {                                                                                                     \
+        const Change seen = change(__VA_ARGS__);                                                             \
+        BOOST_TEST(seen.before == (from));                                                                   \
+        BOOST_TEST(seen.after == (to));                                                                      \
+    } while (false)
+
+/// out = x * n, twice over, with a temporary between.
+Change change_in_chain(std::string_view pass, const Counter& counts, Form form, const DeviceInfo& device) {
+    using Role = Chain::Buffer::Role;
+    const clc::Kernel kernel = kernel_of("out[i] = x[i] * n;");
+    const ForkSize fork{1, {64, 1, 1}};
+    const Chain chain{form,
+                      {{.role = Role::input, .bytes = 256},
+                       {.role = Role::temporary, .bytes = 256},
+                       {.role = Role::result, .bytes = 256}},
+                      {{&kernel, fork, {1, 0, 0}}, {&kernel, fork, {2, 1, 0}}}};
+    return change_by(pass, counts, device,
+                     [&](Pipeline& pipeline, Lowered& lowered) { pipeline.compile(chain, lowered); });
+}
+
+const std::string wait = "barrier(CLK_LOCAL_MEM_FENCE);";
+
+} // namespace
+
+BOOST_AUTO_TEST_CASE(calls_are_inlined_unless_the_copies_would_be_too_many) {
+    std::string code = "int f0(int a) { return a * a + 1; }";
+    const auto with_levels = [&](int levels, const std::string& first) {
+        std::string text = code;
+        for (int n = 1; n <= levels; ++n)
+            text += "int f" + std::to_string(n) + "(int a) {" + first + "return f" + std::to_string(n - 1) +
+                    "(f" + std::to_string(n - 1) + "(a)); }";
+        return text + "kernel void k(global int* o) { *o = f" + std::to_string(levels) + "(*o); }";
+    };
+    CHECK_CHANGE(6, 0, "inline_calls", is(Opcode::call), with_levels(2, ""));
+    BOOST_TEST(change("inline_calls", is(Opcode::call), with_levels(12, "")).after > 0);
+    BOOST_CHECK_THROW(change("inline_calls", is(Opcode::call), with_levels(30, wait)), Unsupported);
+}
+
+BOOST_AUTO_TEST_CASE(deep_nesting_is_flattened) {
+    std::string code;
+    for (int level = 0; level < 100; ++level) code += "while (x[i] < 1)";
+    CHECK_CHANGE(100, 27, "flatten_nesting", is(Opcode::loop), code + "out[i] = 1;");
+}
+
+BOOST_AUTO_TEST_CASE(jumps_are_removed) {
+    const std::string code = "again: if (x[i] < 0) return; out[i++] = 1; if (i < n) goto again;";
+    CHECK_CHANGE(2, 0, "remove_jumps", is(Opcode::jump), code);
+    CHECK_CHANGE(0, 1, "remove_jumps", is(Opcode::loop), code);
+}
+
+BOOST_AUTO_TEST_CASE(pointers_are_resolved) {
+    const auto unresolved = [](const Instruction& it) { return it.is_access() && it.objects.empty(); };
+    const std::string code =
+        "global const float* p = n ? x : out + 1; global float* q = out; out[i] = *p; q[n] = 2;";
+    CHECK_CHANGE(3, 1, "follow_pointers", unresolved, code);
+    CHECK_CHANGE(
+        0, 1, "resolve_pointers", [](const Instruction& it) { return it.objects.size() == 2; }, code);
+}
+
+BOOST_AUTO_TEST_CASE(objects_with_fixed_offsets_become_registers) {
+    const auto is_private = [](const Instruction& it) {
+        return it.is(Opcode::load) && it.access.space == AddressSpace::private_;
+    };
+    CHECK_CHANGE(2, 1, "promote_objects", is_private,
+                 "union { float f; uchar c[4]; } u = {x[i]}; float a[2] = {1, 2}; out[i] = u.c[2] + a[n];");
+}
+
+BOOST_AUTO_TEST_CASE(routines_get_their_objects_as_parameters) {
+    std::string code = "void f(global int* p) {";
+    for (int i = 0; i < 100; ++i) code += "p[*p] += 1;";
+    code += "} kernel void k(global int* o) {";
+    for (int i = 0; i < 50; ++i) code += "f(o);";
+    CHECK_CHANGE(
+        0, 50, "pass_objects", [](const Instruction& it) { return it.callee && it.object(); }, code + "}");
+}
+
+BOOST_AUTO_TEST_CASE(values_are_forwarded_and_shared) {
+    const std::string code = "int two = 2; out[i] = x[i] / (n * two) + x[i] / (n * 2) + 8 / two;";
+    BOOST_TEST(change("forward_values", is(Opcode::get), code).after == 0);
+    CHECK_CHANGE(1, 0, "forward_values", is(Opcode::signed_divide), code);
+    CHECK_CHANGE(
+        2, 1, "forward_values",
+        [](const Instruction& it) { return it.is(Opcode::multiply) && it.type == i32; }, code);
+}
+
+BOOST_AUTO_TEST_CASE(dead_code_is_removed) {
+    CHECK_CHANGE(2, 1, "remove_dead_code", is(Opcode::math),
+                 "float a = 0, b = 0; while (n--) a = exp(a), b = log(b); out[i] = a;");
+}
+
+BOOST_AUTO_TEST_CASE(branches_are_joined_and_become_selects) {
+    CHECK_CHANGE(2, 1, "join_branches", is(Opcode::if_),
+                 "bool c = n > 0; if (c) out[0] = 1; if (c) out[1] = 2;");
+    CHECK_CHANGE(2, 1, "select_for_branches", is(Opcode::if_),
+                 "out[i] = n > 0 ? i + 1 : i; out[n] = n > 1 ? x[n] : 0;");
+}
+
+BOOST_AUTO_TEST_CASE(a_chain_of_arithmetic_settles_its_nan_once) {
+    const auto settles_in_a_loop = [](const Instruction& it) {
+        return it.is(Opcode::loop) && contains(it, Opcode::canonical);
+    };
+    for (const std::string start : {"0", "x[i]"}) {
+        const std::string code = "float s = " + start + "; while (n--) s = s * x[n] + 1; out[i] = s;";
+        BOOST_TEST(change("settle_nans", settles_in_a_loop, code).before == 1);
+        BOOST_TEST(change("merge_accesses", settles_in_a_loop, code).after == 0);
+        BOOST_TEST(change("merge_accesses", is(Opcode::canonical), code).after == 1);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(only_a_cpu_loops_over_items_and_groups) {
+    CHECK_CHANGE(0, 0, "launch_items", is(Opcode::loop), "out[i] = x[n];");
+    CHECK_CHANGE(0, 3, "launch_items", is(Opcode::loop), "out[i] = x[n];", pocl);
+    CHECK_CHANGE(0, 0, "launch_groups", is(Opcode::loop), "out[i] = get_local_id(0);");
+    CHECK_CHANGE(0, 1, "launch_groups", is(Opcode::loop), "out[i] = get_local_id(0);", pocl);
+}
+
+BOOST_AUTO_TEST_CASE(barriers_are_gathered_only_where_they_must_be) {
+    const std::string even = "for (int k = i; k < n; k += 8) {" + wait + "out[k] = 1;" + wait + "}";
+    const std::string uneven = "for (int k = 0; k < i; k++) if (n) {" + wait + "out[k] = 1;" + wait + "}";
+    for (const DeviceInfo& device : {nvidia, pocl}) {
+        CHECK_CHANGE(2, 2, "gather_barriers", is(Opcode::barrier), even, device);
+        CHECK_CHANGE(3, 3, "gather_barriers", is(Opcode::barrier), "if (i >= n) return;" + wait + even,
+                     device);
+        CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), uneven, device);
+    }
+    CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), even, stranger);
+}
+
+BOOST_AUTO_TEST_CASE(a_cpu_sees_no_barrier_and_no_local_memory) {
+    const std::string code =
+        "local int s; for (int k = 0; k < n; k++) { atomic_inc(&s);" + wait + "out[i] += s;" + wait + "}";
+    const auto is_of_groups = [](const Instruction& it) {
+        return it.is(Opcode::barrier) || it.access.space == AddressSpace::local;
+    };
+    CHECK_CHANGE(7, 0, "cut_at_barriers", is_of_groups, code, pocl);
+}
+
+BOOST_AUTO_TEST_CASE(aligned_neighbours_are_merged) {
+    CHECK_CHANGE(4, 1, "merge_accesses", is(Opcode::load),
+                 "((global float4*)out)[n] = ((global const float4*)x)[i];");
+    CHECK_CHANGE(4, 4, "merge_accesses", is(Opcode::load), "vstore4(vload4(i, x), n, out);");
+    // Four elements at once, and the last few one by one.
+    CHECK_CHANGE(5, 2, "merge_accesses", is(Opcode::store), "out[i] = x[i];");
+}
+
+BOOST_AUTO_TEST_CASE(fused_steps_pass_their_results_without_global_memory) {
+    const auto stores_far = [](const Instruction& it) {
+        return it.is(Opcode::store) && it.access.space == AddressSpace::global;
+    };
+    BOOST_TEST(change_in_chain("restrict_buffers", is(Opcode::store), Form::wide, pocl).after == 1);
+    BOOST_TEST(change_in_chain("restrict_buffers", is(Opcode::canonical), Form::wide, pocl).after == 1);
+    BOOST_TEST(change_in_chain("restrict_buffers", stores_far, Form::group, nvidia).after == 1);
+    BOOST_TEST(change_in_chain("fuse_group", is(Opcode::barrier), Form::group, nvidia).after == 1);
+    BOOST_TEST(change_in_chain("fuse_group", is(Opcode::barrier), Form::group, pocl).after == 0);
+}
+
+BOOST_AUTO_TEST_CASE(loops_get_the_targets_hints) {
+    const std::string sum = "float s = 0; for (int k = 0; k < n; k++) s += x[k]; out[i] = s;";
+    const auto unrolled = [](const Instruction& it) { return it.hints.unroll.has_value(); };
+    const auto scalar = [](const Instruction& it) { return it.hints.vector_width == 1; };
+    CHECK_CHANGE(0, 1, "hint_loops", unrolled, sum);
+    CHECK_CHANGE(0, 0, "hint_loops", unrolled, sum, stranger);
+    CHECK_CHANGE(0, 1, "hint_loops", scalar, sum, intel);
+    CHECK_CHANGE(0, 0, "hint_loops", scalar, sum, pocl);
+}
+
+BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
+    const auto hides = [](const Instruction& it) {
+        return it.is(Opcode::query) && it.builtin == Builtin::get_global_offset;
+    };
+    CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "for (int k = i; k <= n; k++) out[k] = 1;");
+    CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "for (int k = i; k < n; k += i) out[k] = 1;");
+    CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (uint k = i; k <= n; k--) out[k] = 1;");
+    CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
+                 "for (bool more = 1; more; more = --i <= n) out[i] = 1;");
+    CHECK_CHANGE(1, 0, "hide_narrow_integers", is(Opcode::sign_extend_low), "out[n] = (short)-i;");
+}
+
+BOOST_AUTO_TEST_CASE(a_negative_zero_is_hidden) {
+    const auto shows_it = [](const Instruction& it) {
+        return it.is(Opcode::select) && it.operands[1]->is_constant(1U << 31);
+    };
+    CHECK_CHANGE(1, 0, "hide_negative_zeros", shows_it, "out[n] = i < 3 ? -0.0f : 1;");
+}
+
+BOOST_AUTO_TEST_CASE(inexact_division_is_done_in_double) {
+    DeviceInfo device = intel;
+    device.doubles = true;
+    const auto in_float = [](const Instruction& it) {
+        return it.type == f32 && (it.is(Opcode::divide) || it.is(Opcode::math));
+    };
+    CHECK_CHANGE(2, 0, "divide_in_double", in_float, "out[i] = sqrt(x[i]) / n;", device);
+}
+
+BOOST_AUTO_TEST_CASE(an_accumulator_leaves_memory_if_nothing_else_can_touch_it) {
+    const auto stores_in_a_loop = [](const Instruction& it) {
+        return it.is(Opcode::loop) && contains(it, Opcode::store);
+    };
+    const std::string head = "for (int k = 0; k < n; k++) ";
+    CHECK_CHANGE(1, 0, "hold_accumulators", stores_in_a_loop, head + "out[2 * i] += x[k];");
+    CHECK_CHANGE(1, 1, "hold_accumulators", stores_in_a_loop, head + "out[2 * i] += out[k];");
+    CHECK_CHANGE(1, 1, "hold_accumulators", stores_in_a_loop, head + "if (x[k] > 0) out[2 * i] += 1;");
+}
+
+BOOST_AUTO_TEST_CASE(buffers_are_restrict_where_drivers_cope) {
+    const auto alone = [](const Instruction& it) { return it.object() && it.object()->alone; };
+    CHECK_CHANGE(0, 2, "restrict_buffers", alone, "out[n] = x[i];");
+    CHECK_CHANGE(0, 0, "restrict_buffers", alone, "out[n] += x[i];");
+    CHECK_CHANGE(0, 3, "restrict_buffers", alone, "out[n] += x[i];", pocl);
+    CHECK_CHANGE(0, 1, "restrict_buffers", alone, "out[i] = x[i];" + wait);
+}
+
+BOOST_AUTO_TEST_CASE(an_unknown_or_older_driver_gets_every_workaround) {
+    DeviceInfo older = nvidia;
+    older.driver = "470.57";
+    BOOST_TEST(!target_for(nvidia).workarounds.gather_barriers);
+    BOOST_TEST(target_for(older).workarounds.gather_barriers);
+    BOOST_TEST(target_for(older).tuning.unroll == target_for(nvidia).tuning.unroll);
+    BOOST_TEST(target_for(stranger).workarounds.lower_tuned_kernels);
+    BOOST_TEST(target_for(stranger).tuning.tilings.data() != target_for(nvidia).tuning.tilings.data());
+}
+
+BOOST_AUTO_TEST_CASE(drivers_are_shown_none_of_the_users_constructs) {
+    const clc::Kernel kernel = kernel_of(R"(
+        typedef union { short4 v; struct { char c; float f; } s; } both;
+        kernel void k(global both* p, int n) {
+            switch (n) { case 1: goto end; default: p[n].v[n] = -p->v.y; }
+            do p->s.f += convert_char_sat(p->s.f); while (--n);
+            end: barrier(0);
+        })");
+    for (const DeviceInfo& device : {nvidia, pocl}) {
+        const std::string source = lower(kernel, {Form::exact, {4, 1, 1}}, device).source;
+        for (const char* word : {"union", "struct", "goto", "switch", "while", "short4", "convert_"})
+            BOOST_TEST(source.find(word) == std::string::npos, word);
+    }
+}

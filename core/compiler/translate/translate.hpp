@@ -1,0 +1,16 @@
+// From the typed tree to the IR. This is the one place in the compiler that knows the strict rules.
+#pragma once
+
+#include "clc/kernel.hpp"
+#include "compiler/ir/builder.hpp"
+
+namespace lazycl::compiler {
+
+/// The root has a parameter for each of the kernel's: a value for a scalar, and an object for all others. The
+/// questions that it asks follow. Its `local` memory is not zeroed. Call this inside with_large_stack().
+Unit translate(const clc::Kernel& kernel);
+
+/// Every byte of the type, padding included, cut as its members suggest. Empty if it is large.
+std::vector<Piece> pieces_of(const clc::CType& type);
+
+} // namespace lazycl::compiler

@@ -1,0 +1,150 @@
+// The parts of the translation. Each group of functions below is in the file that its comment names.
+#pragma once
+
+#include "clc/tree/tree.hpp"
+#include "compiler/translate/translate.hpp"
+
+#include <set>
+#include <unordered_map>
+
+namespace lazycl::compiler {
+
+using clc::CType;
+using clc::Expr;
+using clc::ExprKind;
+using clc::Operator;
+using clc::Scalar;
+using clc::Stmt;
+using clc::StmtKind;
+
+/// A value of the user's: one for each lane of a number, and a tag and an offset for a pointer. A struct or
+/// union is a pointer to a private copy that nothing else changes.
+using Lanes = std::vector<Value>;
+
+// layout.cpp
+ValueType type_for(Scalar scalar);
+std::vector<ValueType> types_for(const CType& type);
+
+// arithmetic.cpp
+/// An integer whose bits above those of `scalar` may be anything, as the IR keeps it.
+Value normalized(Builder& b, Value value, Scalar scalar);
+Value canonical(Builder& b, Value value);
+Value arithmetic(Builder& b, Operator op, Scalar scalar, Value x, Value y);
+Value comparison(Builder& b, Operator op, Scalar scalar, Value x, Value y);
+/// 1 or 0 for a scalar `type`, and -1 or 0 for a lane of a vector.
+Value truth_as(Builder& b, Value truth, const CType& type);
+Value top_bit(Builder& b, Value value, Scalar scalar);
+Value convert_integer(Builder& b, Value value, Scalar from, Scalar to, bool saturate);
+Lanes reinterpreted(Builder& b, Lanes lanes, const CType& from, const CType& to);
+/// `choices[index]`, for an i32 below their number.
+Value pick(Builder& b, const Lanes& choices, Value index);
+
+/// What the functions of one kernel share. translate.cpp
+class UnitTranslator {
+public:
+    /// Translates it if need be.
+    Routine& routine(const clc::Function& function);
+    /// The function lz_NAME of builtins.cl, for that type.
+    Routine& helper(std::string_view name, Scalar scalar);
+    Object* object(const clc::Variable& variable);
+    Object* temporary(const CType& type);
+    /// Adds the answers to the callee's questions, which become the caller's.
+    static Lanes call(Builder& b, Routine& callee, Lanes arguments);
+
+    Unit unit;
+
+private:
+    std::unordered_map<const clc::Function*, Routine*> routines_;
+    std::unordered_map<const clc::Variable*, Object*> objects_;
+    std::uint32_t tags_ = 0;
+};
+
+/// Of a number or a pointer. places.cpp
+Lanes load_lanes(Builder& b, const Address& address, const CType& type);
+
+class FunctionTranslator {
+public:
+    FunctionTranslator(UnitTranslator& shared, const clc::Function& function, Routine& routine)
+        : shared_(shared), function_(function), b(routine, routine.body) {}
+    void run();
+
+private:
+    // statements.cpp
+    void find_marks(const Stmt& stmt, const Stmt* block);
+    void enter_blocks_around(const Stmt& mark, std::set<const Stmt*>& entered);
+    void statement(const Stmt& stmt);
+    void block(const Stmt& stmt);
+    void loop(const Stmt& stmt);
+    void switch_(const Stmt& stmt);
+
+    // places.cpp
+    struct Place {
+        const CType* type = nullptr;
+        /// Null if it is in memory.
+        const std::vector<Register*>* registers = nullptr;
+        Address address;
+        /// The swizzle or lane that takes a part of it, and for a lane its index.
+        const Expr* part = nullptr;
+        Value index = nullptr;
+    };
+    Place place(const clc::Variable& variable);
+    Place place(const Expr& lvalue);
+    Address pointee(const Lanes& pointer, const CType& type);
+    Lanes load(const Place& place);
+    Lanes part_of(Lanes whole, const Expr& part, Value index);
+    Value lane_index(const Expr& lane);
+    void store(const Place& place, const Lanes& lanes);
+    void store_lane(const Place& place, unsigned lane, Value value);
+    /// Evaluates `source` and stores it. For a struct or union, it gives nothing.
+    Lanes assign(const Place& place, const Expr& source);
+    void clear(const clc::Variable& variable);
+    void initialize(const clc::Variable& variable, const std::vector<clc::Initializer>& stores);
+
+    // expressions.cpp
+    Lanes value(const Expr& expr);
+    Value scalar(const Expr& expr) { return value(expr)[0]; }
+    std::vector<Lanes> operands(const Expr& expr);
+    void drop(const Expr& expr);
+    Lanes compute(const Expr& expr, std::vector<Lanes> operands);
+    Lanes on_pointers(const Expr& expr, const std::vector<Lanes>& operands);
+    Value one_lane(const Expr& expr, const Lanes& operands);
+    Lanes branch(const Expr& expr);
+    Lanes modify(const Expr& expr);
+    Lanes advanced(const Lanes& pointer, const CType& type, Operator op, Value count);
+    Value convert(Value x, Scalar from, Scalar to, clc::Rounding rounding, bool saturate);
+
+    // builtins.cpp
+    Lanes helper(std::string_view name, Scalar scalar, Lanes arguments);
+    Lanes builtin(const Expr& expr, const std::vector<Lanes>& operands);
+    Value builtin_lane(const Expr& expr, const Lanes& operands);
+    Value answer(const Expr& expr, const std::vector<Lanes>& operands);
+    Lanes math(const Expr& expr, std::vector<Lanes> operands);
+    Lanes geometric(const Expr& expr, const std::vector<Lanes>& operands);
+    Lanes vector_memory(const Expr& expr, const std::vector<Lanes>& operands);
+    Value atomic(const Expr& expr, const std::vector<Lanes>& operands);
+    void async_copy(const Expr& expr, const std::vector<Lanes>& operands);
+
+    UnitTranslator& shared_;
+    const clc::Function& function_;
+    Builder b;
+    std::unordered_map<const clc::Variable*, std::vector<Register*>> registers_;
+
+    struct Mark {
+        Register* held = nullptr;
+        int number = 1;
+    };
+    /// Of each label and case, of the end of each loop and switch, and of the step of each loop.
+    std::unordered_map<const Stmt*, Mark> marks_, steps_;
+    /// The block around each label, case and block.
+    std::unordered_map<const Stmt*, const Stmt*> blocks_around_;
+    /// Blocks in which a jump may pass over a declaration.
+    std::set<const Stmt*> with_marks_;
+    std::set<const Stmt*> open_blocks_;
+    Mark last_label_{nullptr, 0};
+    Register* end_ = nullptr;
+    std::vector<Register*> result_;
+    /// Where a struct or union is returned.
+    Object* result_object_ = nullptr;
+};
+
+} // namespace lazycl::compiler
