@@ -1,286 +1,262 @@
 #include "generator.hpp"
 
-#include <utility>
+#include "group.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
 
 namespace random_kernels {
 namespace {
 
-class ProgramWriter : Expressions {
-public:
-    explicit ProgramWriter(std::uint64_t seed)
-        : Expressions(seed), punning_(one_in(2)), uses_group_(one_in(3)),
-          jumps_back_(!uses_group_ || seed % 4 == 0) {}
+using Kind = Program::Kind;
 
-    Program write(unsigned kernels) {
-        define_record();
-        for (int i = 0; i < 3; ++i) define_function();
-        std::string parameters;
-        std::string arguments;
-        for (const std::string_view role : {"out", "in"}) {
-            for (unsigned scalar = 0; scalar <= record; ++scalar) {
-                const std::string type(scalar == record ? "record" : scalar_names[scalar]);
-                const std::string name = fill("$_$", {std::string(role), type});
-                parameters += fill(", global $$* $", {role == "in" ? "const " : "", type, name});
-                arguments += ", " + name;
-            }
-        }
-        line(fill("#define PARAMETERS $", {parameters.substr(2)}));
-        std::string every = "kernel void every(PARAMETERS) {\n";
-        for (unsigned i = 0; i < kernels; ++i)
-            every += fill("$($);\n", {define_kernel(), arguments.substr(2)});
-        line(every + "}");
+/// A bound on the size of the program's struct.
+constexpr std::size_t record_bytes = 256;
+
+unsigned product(const std::vector<std::size_t>& sizes) {
+    return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies{});
+}
+
+/// An index over all dimensions, from patterns in which `#` is the dimension.
+std::string flat(std::size_t dimensions, const std::string& index, const std::string& size) {
+    std::string text;
+    for (std::size_t d = dimensions; d-- > 0;) {
+        text = text.empty() ? index : fill("$ + $ * ($)", {index, size, text});
+        std::replace(text.begin(), text.end(), '#', static_cast<char>('0' + d));
+    }
+    return text;
+}
+
+class ProgramWriter : GroupStatements {
+public:
+    ProgramWriter(std::uint64_t seed, const Abilities& abilities)
+        : GroupStatements(seed, abilities), family_(family_of(seed)) {
+        program_.seed = seed;
+    }
+
+    Program write(unsigned kernels) && {
+        define_commons();
+        if (family_ == Family::groups || family_ == Family::lone_items)
+            write_packed(kernels);
+        else
+            write_chain(family_ == Family::wide_chain && one_in(5) ? 1 : kernels);
+        program_.source = std::move(source);
         return std::move(program_);
     }
 
 private:
-    void line(const std::string& text) { program_.source += text + "\n"; }
-    std::string fresh(std::string_view stem) { return std::string(stem) + std::to_string(++names_); }
-
-    Shape small_shape() { return {below(10), one_in(2) ? 1 : 2 + below(3)}; }
-
-    void define_record() {
-        line(one_in(4) ? "typedef struct __attribute__((packed)) {" : "typedef struct {");
-        for (int i = 0; i < 4; ++i) {
-            const bool is_array = i == 2;
-            members_.push_back({fresh("m"), is_array ? Shape{below(10)} : small_shape()});
-            line(fill("$ $$;", {members_.back().shape.name(), members_.back().text, is_array ? "[2]" : ""}));
-            if (is_array) members_.back().text += "[1]";
+    /// Sizes in 1 to 3 dimensions, with a product up to `most`.
+    std::vector<std::size_t> any_sizes(unsigned most) {
+        std::vector<std::size_t> sizes(one_in(2) ? 1 : 2 + below(2));
+        for (std::size_t d = sizes.size(); d-- > 0;) {
+            sizes[d] = 1 + below(d == 0 ? most : std::min(most, 4U));
+            if (one_in(3)) sizes[d] = std::bit_floor(sizes[d]);
+            most /= sizes[d];
         }
-        line("bool flag; } record;");
-        line("record through(record r, int keep) { if (keep) return r; }");
-        table_ = small_shape();
-        line(fill("constant $ table[4] = {$, $, $};", {table_.name(), number(), number(), number()}));
+        return sizes;
     }
 
-    std::string number() { return fill("($)($)", {table_.name(), std::to_string(below(100))}); }
-
-    void define_function() {
-        Function function{fresh("f"), small_shape(), {}};
-        std::string head = fill("$ $(int* count", {function.result.name(), function.name});
-        lvalues = {{"(*count)", {i32}}};
-        for (unsigned i = 1 + below(2); i > 0; --i) {
-            lvalues.push_back({fresh("v"), i == 1 ? function.result : small_shape()});
-            function.parameters.push_back(lvalues.back().shape);
-            head += fill(", $ $", {lvalues.back().shape.name(), lvalues.back().text});
+    /// Also sets `items` and `ids`.
+    Program::Call any_launch() {
+        Program::Call call;
+        if (family_ == Family::groups) {
+            // A GPU runs 32 or 64 items in step, which would hide a missing barrier.
+            call.local = any_sizes(std::min(abilities.group_items, one_in(8) ? 256U : one_in(2) ? 96U : 16U));
+            group_items = product(call.local);
+            for (const std::size_t size : call.local)
+                call.global.push_back(size * (1 + below(call.global.empty() && group_items <= 96 ? 4 : 2)));
+        } else {
+            call.global = any_sizes(one_in(4) ? 256 : 70);
         }
-        if (one_in(2)) lvalues.erase(lvalues.begin());
-        line(head + ") { int counter = 0;");
-        if (one_in(2)) statement(1);
-        line(fill("if ($) return $;", {one_in(4) ? condition(0) : "1", value(function.result, 2)}));
-        line("}");
-        functions.push_back(function);
+        const std::size_t dimensions = call.global.size();
+        if (one_in(3))
+            while (call.offset.size() < dimensions) call.offset.push_back(below(40));
+        items = product(call.global);
+        ids = fill("const int id = $;\n",
+                   {flat(dimensions,
+                         call.offset.empty() ? "get_global_id(#)" : "get_global_id(#) - get_global_offset(#)",
+                         "get_global_size(#)")});
+        if (family_ != Family::groups) return call;
+        std::string size = "get_local_size(0)";
+        for (std::size_t d = 1; d < dimensions; ++d)
+            size += fill(" * get_local_size($)", {std::to_string(d)});
+        ids += fill("const int me = $, size = $;\nconst int group = $;\n",
+                    {flat(dimensions, "get_local_id(#)", "get_local_size(#)"), size,
+                     flat(dimensions, "get_group_id(#)", "get_num_groups(#)")});
+        return call;
     }
 
-    std::string define_kernel() {
-        kernel_ = fresh("k");
-        in_kernel = true;
-        lvalues = {{"counter", {i32}}, {"table[#]", table_, false}};
-        line(fill("kernel void $(PARAMETERS) {", {kernel_}));
-        line("const int id = get_global_id(0); int counter = id;");
+    std::size_t new_input(unsigned scalar, std::size_t count) {
+        program_.inputs.push_back({scalar, count});
+        return program_.inputs.size() - 1;
+    }
+
+    void define_parameters(const std::vector<unsigned>& types) {
+        std::string parameters;
+        std::string arguments;
+        for (const std::string role : {"out", "in"}) {
+            for (const unsigned scalar : types) {
+                const std::string type(scalar == record ? "record" : scalar_names[scalar]);
+                parameters += fill("global $$* $_$, ", {role == "in" ? "const " : "", type, role, type});
+                arguments += fill("$_$, ", {role, type});
+            }
+        }
+        if (family_ == Family::groups) {
+            given = {any_scalar(), one_in(4) ? 2U : 1U};
+            parameters += fill("local $* given, ", {given.name()});
+            arguments += "given, ";
+        }
+        source +=
+            fill("#define PARAMETERS $int n0, int n1\n#define ARGUMENTS $n0, n1\n", {parameters, arguments});
+    }
+
+    void lone_kernel() {
+        early_return = fill("{ out_uint[$ + id] = sum; return; }", {reserve(u32, 1)});
         for (int i = 0; i < 3; ++i) declare_plain();
         if (one_in(2)) declare_other();
-        const bool exchanges = uses_group_ && one_in(2);
-        may_return_ = !uses_group_;
-        for (int i = 0; i < 4; ++i) {
-            statement(2);
-            if (exchanges && i == 1) exchange();
+        for (int i = 0; i < 4; ++i) statement(2);
+        output_latest(4);
+        line(early_return);
+    }
+
+    void write_packed(unsigned kernels) {
+        Program::Call call = any_launch();
+        std::vector<unsigned> types(scalars);
+        std::iota(types.begin(), types.end(), 0);
+        types.push_back(record);
+        define_parameters(types);
+        has_buffers = true;
+        std::string earlier;
+        for (unsigned i = 1; i <= kernels; ++i) {
+            call.kernel = fresh("k");
+            line(fill("kernel void $(PARAMETERS) {", {call.kernel}));
+            if (i == kernels) body += earlier;
+            earlier += call.kernel + "(ARGUMENTS);\n";
+            line(ids + "int counter = id; uint sum = id;");
+            begin_scope();
+            family_ == Family::groups ? group_kernel() : lone_kernel();
+            line("}");
+            finish_function();
         }
-        // The last few are as good as any.
-        for (std::size_t i = lvalues.size(), left = 5; i-- > 0 && left-- > 0;) {
-            std::string text = lvalues[i].text;
-            if (const auto at = text.find('#'); at != std::string::npos) text.replace(at, 1, "id & 3");
-            output(lvalues[i].shape, text);
+        for (const unsigned scalar : types) {
+            const std::size_t bytes = scalar == record ? record_bytes : Shape{scalar}.lane_bytes();
+            call.arguments.emplace_back(Kind::output,
+                                        std::max<std::size_t>(reserved[scalar] * items, 1) * bytes);
         }
+        for (const unsigned scalar : types)
+            call.arguments.emplace_back(Kind::input, scalar == record
+                                                         ? new_input(f32, (items + 8) * record_bytes / 4)
+                                                         : new_input(scalar, 16 * items + input_slack));
+        if (family_ == Family::groups) call.arguments.emplace_back(Kind::local, given.bytes() * group_items);
+        for (int i = 0; i < 2; ++i) call.arguments.emplace_back(Kind::number, below(4));
+        program_.calls.push_back(call);
+        program_.kernels = kernels;
+        program_.with_barriers = family_ == Family::groups ? kernels : 0;
+    }
+
+    /// A buffer that a step of a chain can take.
+    struct Link {
+        std::pair<Kind, std::size_t> argument;
+        Shape shape;
+        unsigned count = 0;
+    };
+
+    Link new_link(Shape shape) {
+        return {
+            {Kind::input, new_input(shape.scalar, items * shape.bytes() / shape.lane_bytes())}, shape, items};
+    }
+
+    std::string element_of(const std::string& name, const Link& link) {
+        if (family_ == Family::wide_chain) return name + "[id]";
+        return fill("$[(id $) % $]",
+                    {name, one_of({"+ 0", "+ 1", "* 3", "/ 2"}), std::to_string(link.count)});
+    }
+
+    void write_chain(unsigned kernels) {
+        Program::Call launch;
+        if (family_ == Family::wide_chain) {
+            items = one_in(2) ? 1 + below(70) : (256U << below(3)) - 9 + below(40);
+            launch.global = {items};
+            ids = fill("const $ id = get_global_id(0);\n", {one_of({"int", "uint", "size_t"})});
+        }
+        for (unsigned i = 1; i <= kernels; ++i) {
+            Program::Call call = family_ == Family::wide_chain ? launch : any_launch();
+            call.kept = i == kernels || one_in(4);
+            write_step(call);
+            program_.calls.push_back(call);
+        }
+        program_.kernels = kernels;
+    }
+
+    /// It gives values, and a sum of all that it saw. It reads both of the step before, so a fault anywhere
+    /// reaches the last.
+    void write_step(Program::Call& call) {
+        if (links_.empty()) links_ = {new_link(small_shape()), new_link({u32})};
+        std::vector<Link> inputs{links_.end() - 2, links_.end()};
+        if (!one_in(3)) inputs.push_back(one_in(2) ? new_link(small_shape()) : links_[below(links_.size())]);
+        const Link start = links_[links_.size() - 2];
+        const bool updates = start.count == items && one_in(4);
+        const Shape shape = updates || one_in(2) ? start.shape : small_shape();
+
+        call.kernel = fresh("k");
+        call.arguments = {updates ? start.argument
+                                  : std::pair{Kind::output, std::size_t{shape.bytes()} * items},
+                          {Kind::output, 4 * items}};
+        std::string head =
+            fill("kernel void $(global $* out, global uint* sums", {call.kernel, shape.name()});
+        begin_scope();
+        for (const Link& input : inputs) {
+            const std::string name = fresh("in");
+            head += fill(", global const $* $", {input.shape.name(), name});
+            call.arguments.push_back(input.argument);
+            lvalues.push_back({element_of(name, input), input.shape, false});
+        }
+        call.arguments.emplace_back(Kind::number, below(items + 1));
+        lvalues.push_back({"n", {i32}, false});
+        line(fill("$, int n) {\n$int counter = id; uint sum = 0;", {head, ids}));
+        output_latest(inputs.size() + 1);
+        write_step_body(shape, updates);
         line("}");
-        return kernel_;
+        finish_function();
+        links_.push_back({{Kind::result, arguments_}, shape, items});
+        links_.push_back({{Kind::result, arguments_ + 1}, {u32}, items});
+        arguments_ += call.arguments.size();
     }
 
-    /// Reserves `count` elements for each work-item, and returns where they start.
-    std::string reserve(unsigned scalar, unsigned count, const std::string& what) {
-        std::vector<std::string>& stores = program_.stores[scalar];
-        std::string start = std::to_string(stores.size() * items);
-        stores.insert(stores.end(), count, fill("$: $", {kernel_, what}));
-        return start;
+    void write_step_body(Shape shape, bool updates) {
+        const bool scatters = family_ == Family::small_chain;
+        const std::string store_sum =
+            scatters && one_in(4) ? "atomic_add(&sums[id / 3], sum);" : "sums[id] = sum;";
+        early_return = fill("{ $ return; }", {store_sum});
+        if (one_in(6)) line("if (id >= n) " + early_return);
+        for (int i = 0; i < 2; ++i) declare_plain();
+        for (int i = 0; i < 2; ++i) statement(1 + below(2));
+        output_latest(2);
+        const std::string index = scatters && one_in(2) ? fill("$ - id", {std::to_string(items - 1)}) : "id";
+        line(fill("$out[$] $= $;", {one_in(5) ? fill("if ($) ", {condition(0)}) : "", index,
+                                    updates || one_in(8) ? "+" : "", value(shape, 2)}));
+        line(store_sum);
     }
 
-    void output(Shape shape, const std::string& text) {
-        const std::string buffer(scalar_names[shape.scalar]);
-        const std::string start = reserve(shape.scalar, shape.lanes, text);
-        line(shape.lanes == 1 ? fill("out_$[$ + id] = $;", {buffer, start, text})
-                              : fill("vstore$($, id, out_$ + $);", {shape.width(), text, buffer, start}));
-    }
-
-    void declare_plain() {
-        const Shape shape = any_shape();
-        const std::string name = fresh("v");
-        line(one_in(6) ? fill("$ $;", {shape.name(), name})
-                       : fill("$ $ = $;", {shape.name(), name, value(shape, below(2))}));
-        lvalues.push_back({name, shape});
-    }
-
-    void declare_other() {
-        const std::string name = fresh("a");
-        const Shape shape = small_shape();
-        switch (below(punning_ ? 6 : 4)) {
-        case 0:
-            line(fill("$ $[4] = {$, $};", {shape.name(), name, value(shape, 1), value(shape, 0)}));
-            return lvalues.push_back({name + "[#]", shape});
-        case 1:
-            line(fill("$ $[4], $_1 = $, *$_p = $ ? &$_1 : $ + 2;",
-                      {shape.name(), name, name, value(shape, 0), name, condition(0), name, name}));
-            lvalues.push_back({name + "[#]", shape});
-            lvalues.push_back({fill("($_1)", {name}), shape});
-            return lvalues.push_back({fill("(*$_p)", {name}), shape});
-        case 2:
-        case 3: return in_kernel ? declare_record(name) : declare_plain();
-        case 4: {
-            const Shape other = small_shape();
-            line(fill("union { $ a; $ b; } $ = {$};", {shape.name(), other.name(), name, value(shape, 1)}));
-            lvalues.push_back({name + ".a", shape});
-            return lvalues.push_back({name + ".b", other});
-        }
-        default: {
-            Shape other = small_shape();
-            if (other.bytes() > shape.bytes()) other = shape.integer(false);
-            line(fill("$ $[4] = {$};", {shape.name(), name, value(shape, 0)}));
-            lvalues.push_back({name + "[#]", shape});
-            return lvalues.push_back({fill("(($*)$)[#]", {other.name(), name}), other});
-        }
-        }
-    }
-
-    /// Either a private struct, which is stored whole after some changes, or one in the output itself.
-    void declare_record(const std::string& name) {
-        const std::string stored = fill("out_record[$ + id]", {reserve(record, 1, name)});
-        const bool is_private = one_in(2);
-        const std::string start = fill(one_in(2) ? "in_record[id + $]" : "through(in_record[id], id & $)",
-                                       {std::to_string(1 + below(7))});
-        line(is_private ? fill("record $ = $;", {name, start}) : fill("$ = $;", {stored, start}));
-        const std::string object = is_private ? name : stored;
-        for (const Lvalue& member : members_)
-            lvalues.push_back({fill("$.$", {object, member.text}), member.shape});
-        line(fill("$.flag ^= $;", {object, condition(0)}));
-        line(change(lvalues[lvalues.size() - 1 - below(members_.size())], 1) + ";");
-        if (is_private) line(fill("$ = $;", {stored, name}));
-    }
-
-    /// Each work-item takes a value from its neighbour, through local memory that not all have written.
-    void exchange() {
-        const Shape shape = small_shape();
-        const std::string name = fresh("shared");
-        const std::string size = std::to_string(group_items);
-        line(fill("local $ $[$]; $ $_got;", {shape.name(), name, size, shape.name(), name}));
-        lvalues.push_back({fill("($_got)", {name}), shape});
-        line(one_of({"{", "for (int n = 0; n < 2; ++n) {", "if (get_group_id(0) != 1) {"}));
-        line(fill("if ($) $[get_local_id(0)] = $;", {condition(0), name, value(shape, 2)}));
-        line(fill("barrier(0); $_got = $[(get_local_id(0) + 1) % $]; barrier(0); }", {name, name, size}));
-    }
-
-    void halves() {
-        const Shape shape{f32 + below(2), one_in(2) ? 1 : 2 + below(3)};
-        const std::string stored = value(shape, 1);
-        const std::string at = fill("(global half*)out_ushort + $", {reserve(u16, shape.lanes, stored)});
-        line(fill("vstore_half$$($, id, $);",
-                  {shape.width(), one_of({"", "_rtz", "_rtp", "_rtn"}), stored, at}));
-        output({f32, shape.lanes}, fill("vload_half$(id, (global const half*)in_ushort)", {shape.width()}));
-    }
-
-    void block(int depth) {
-        const std::size_t scope = lvalues.size();
-        for (unsigned i = 1 + below(2); i > 0; --i) statement(depth);
-        lvalues.resize(scope);
-    }
-
-    void braced(const std::string& head, int depth, const std::string& tail = "") {
-        line(head + " {");
-        block(depth);
-        line("}" + tail);
-    }
-
-    void loop(int depth) {
-        const std::string n = fresh("n");
-        const std::string turns = one_in(2) ? std::to_string(below(4)) : fill("($ & 3)", {value({i32}, 0)});
-        const bool was_in_loop = std::exchange(in_loop_, true);
-        line(fill("int $ = 0;", {n}));
-        lvalues.push_back({n, {i32}, false});
-        switch (below(3)) {
-        case 0: braced("do", depth, fill(" while (++$ < $);", {n, turns})); break;
-        case 1: braced(fill("while ($++ < $)", {n, turns}), depth); break;
-        default: braced(fill("for (; $ < $; ++$, $)", {n, turns, n, change(any_lvalue(true), 0)}), depth);
-        }
-        lvalues.pop_back();
-        in_loop_ = was_in_loop;
-    }
-
-    /// Later cases see a variable whose declaration they jump past.
-    void switch_statement(int depth) {
-        const std::size_t scope = lvalues.size();
-        line(fill("switch ($ & 3) { case 0:;", {value({below(8)}, 1)}));
-        declare_plain();
-        for (const char* mark : {"case 1:", "default:"}) braced(mark, depth, one_in(2) ? " break;" : "");
-        line("}");
-        lvalues.resize(scope);
-    }
-
-    /// Into a block, past a declaration; and perhaps back to there from after the block.
-    void jump(int depth) {
-        const std::size_t scope = lvalues.size();
-        const std::string label = fresh("label");
-        line(fill("int $_turns = 0; if ($) goto $; {", {label, condition(1), label}));
-        declare_plain();
-        const Lvalue passed = lvalues.back();
-        line(fill("$: $;", {label, change(passed, 0)}));
-        block(depth);
-        if (in_kernel) output(passed.shape, passed.text);
-        line("}");
-        lvalues.resize(scope);
-        if (one_in(2) && jumps_back_)
-            line(fill("if ($_turns++ < 2 && $) goto $;", {label, condition(0), label}));
-    }
-
-    void statement(int depth) {
-        switch (below(depth-- > 0 ? 16 : 10)) {
-        case 0: return declare_plain();
-        case 1: return declare_other();
-        case 2:
-            if (in_loop_) return line(fill("if ($) $;", {condition(0), one_of({"break", "continue"})}));
-            if (may_return_ && one_in(4))
-                return line(fill("if ($ && $) return;", {condition(0), condition(0)}));
-            if (in_kernel && punning_) return halves();
-            [[fallthrough]];
-        case 3:
-        case 4:
-        case 5:
-            if (const Shape shape = any_shape(); in_kernel) return output(shape, value(shape, 1 + below(3)));
-            [[fallthrough]];
-        default: return line(change(any_lvalue(true), 1 + below(2)) + ";");
-        case 10:
-        case 11:
-            braced(fill("if ($)", {condition(1)}), depth);
-            return one_in(2) ? braced("else", depth) : void();
-        case 12:
-        case 13: return loop(depth);
-        case 14: return switch_statement(depth);
-        case 15: return jump(depth);
-        }
-    }
-
-    /// Without casts and unions, the driver may tell objects apart by their types.
-    const bool punning_;
-    const bool uses_group_;
-    /// With barriers too, that turns off the optimiser on a CPU, so few programs have both.
-    const bool jumps_back_;
+    const Family family_;
     Program program_;
-    std::vector<Lvalue> members_;
-    Shape table_;
-    std::string kernel_;
-    unsigned names_ = 0;
-    bool in_loop_ = false;
-    bool may_return_ = false;
+    std::vector<Link> links_;
+    /// Of the chain's calls so far.
+    std::size_t arguments_ = 0;
 };
 
 } // namespace
 
-Program generate(std::uint64_t seed, unsigned kernels) { return ProgramWriter(seed).write(kernels); }
+Family family_of(std::uint64_t seed) {
+    using enum Family;
+    constexpr std::array families{groups, groups,     lone_items, groups,     wide_chain,
+                                  groups, lone_items, groups,     wide_chain, small_chain};
+    return families[seed % families.size()];
+}
+
+Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilities) {
+    return ProgramWriter(seed, abilities).write(kernels);
+}
 
 } // namespace random_kernels

@@ -1,9 +1,9 @@
-#include "generator.hpp"
+#include "expressions.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <numeric>
+#include <utility>
 
 namespace random_kernels {
 namespace {
@@ -38,6 +38,14 @@ bool is_long_function(const Row& row) {
     return row.group == "math" && brief.find(fill(" $ ", {std::string(row.name)})) == std::string_view::npos;
 }
 
+bool is_within(const Abilities& abilities, const Row& row, Shape t) {
+    if (is_long_function(row) && !abilities.doubles) return false;
+    if (t.scalar != f32 || abilities.exact_division) return true;
+    constexpr std::string_view dividing = " sqrt smoothstep length distance normalize ";
+    return row.group != "division" &&
+           dividing.find(fill(" $ ", {std::string(row.name)})) == std::string_view::npos;
+}
+
 /// See BuiltinInfo::shape.
 Shape shape_of(char letter, Shape t) {
     switch (letter) {
@@ -60,10 +68,6 @@ std::string hex(std::uint64_t bits) {
 
 } // namespace
 
-Shape Shape::integer(bool with_sign) const {
-    return {2U * std::countr_zero(lane_bytes()) + (with_sign ? 0 : 1), lanes};
-}
-
 std::string fill(std::string_view pattern, std::initializer_list<std::string> parts) {
     std::string text;
     const std::string* part = parts.begin();
@@ -71,37 +75,9 @@ std::string fill(std::string_view pattern, std::initializer_list<std::string> pa
     return text;
 }
 
-std::uint64_t special_value(std::mt19937_64& random, unsigned scalar) {
-    const unsigned bits = 8 * Shape{scalar}.lane_bytes();
-    const std::uint64_t all = ~std::uint64_t{0} >> (64 - bits);
-    const std::uint64_t any = random();
-    const std::uint64_t nudge = random() % 3 - 1;
-    const unsigned kind = random() % 8;
-    if (kind == 0) return any & all;
-    if (scalar < f32) {
-        if (kind < 3) return (any % 19 - 9) & all;
-        if (kind == 3) return (((any % 2) << (bits - 1)) + nudge) & all;
-        return ((kind < 6 ? std::uint64_t{1} << any % bits : any >> random() % 64) + nudge) & all;
-    }
-    const unsigned fraction = scalar == f32 ? 23 : 52;
-    const std::uint64_t top = all >> 1 >> fraction;
-    const std::uint64_t sign = any >> 63 << (bits - 1);
-    const std::uint64_t digits = any & ((std::uint64_t{1} << fraction) - 1);
-    constexpr int edges[] = {-25, -24, -14, -1, 0, 7, 8, 15, 16, 23, 24, 31, 32, 53, 63, 64};
-    switch (kind) {
-    case 1:
-        return sign | (random() % 2 * top) << fraction | (random() % 2 * digits); // 0, subnormal, inf, NaN
-    case 2: return sign | (((top / 2 + edges[random() % 16]) << fraction) + nudge);
-    case 3: return sign | (random() % 2 == 0 ? 1 : top - 1) << fraction | digits;
-    case 4:
-        return sign | (top / 2 + random() % 5 - 1) << fraction | digits >> (fraction - 3) << (fraction - 3);
-    default: return sign | (top / 2 + random() % 24 - 8) << fraction | digits;
-    }
-}
-
 Shape Expressions::any_shape() {
     if (!lvalues.empty() && one_in(2)) return lvalues[below(lvalues.size())].shape;
-    const unsigned scalar = one_in(3) ? f32 + below(2) : below(10);
+    const unsigned scalar = one_in(3) && abilities.floats ? any_float() : any_scalar();
     if (one_in(16)) return {scalar, 8U << below(2)};
     return {scalar, one_in(2) ? 1 : 2 + below(3)};
 }
@@ -111,7 +87,8 @@ std::string Expressions::literal(Shape shape) {
     const std::string bits = hex(special_value(random, shape.scalar));
     const std::string number =
         shape.is_float() && one_in(2)
-            ? one_of({"0.0f", "-0.0f", "1.0f", "-1.0f", "2.0f", "0.1", "NAN", "INFINITY"})
+            ? one_of({"0.0f", "-0.0f", "1.0f", "-1.0f", "2.0f", abilities.doubles ? "0.1" : "0.1f", "NAN",
+                      "-NAN", "as_float(0xffc00123u)", "INFINITY"})
             : fill("as_$(($)0x$UL)", {lane.name(), lane.integer(false).name(), bits});
     return fill("(($)(($)$))", {shape.name(), lane.name(), shape.is_float() ? number : "0x" + bits + "UL"});
 }
@@ -143,7 +120,23 @@ Expressions::Lvalue Expressions::any_lvalue(bool writable) {
     return chosen;
 }
 
+std::string Expressions::converted(Shape shape) {
+    Lvalue from = lvalues[below(lvalues.size())];
+    std::replace(from.text.begin(), from.text.end(), '#', static_cast<char>('0' + below(4)));
+    if (from.shape.lanes == 1)
+        return fill("(($)($)$)", {shape.name(), Shape{shape.scalar}.name(), from.text});
+    return fill("convert_$($$)", {shape.name(), from.text, lanes_of(from.shape.lanes, shape.lanes, false)});
+}
+
+std::string Expressions::constant(Shape shape, int depth) {
+    const bool was_constant = std::exchange(constant_, true);
+    std::string text = one_in(2) ? conversion(shape, depth - 1) : value(shape, depth);
+    constant_ = was_constant;
+    return shape.lanes == 1 ? fill("(($)$)", {shape.name(), text}) : text;
+}
+
 std::string Expressions::leaf(Shape shape) {
+    if (constant_) return literal(shape);
     for (int tries = 0; tries < 4 && !lvalues.empty(); ++tries) {
         const Lvalue& candidate = lvalues[below(lvalues.size())];
         if (candidate.shape.scalar != shape.scalar) continue;
@@ -152,14 +145,16 @@ std::string Expressions::leaf(Shape shape) {
         if (candidate.shape == shape) return text;
         if (candidate.shape.lanes > 1) return text + lanes_of(candidate.shape.lanes, shape.lanes, false);
     }
-    if (!in_kernel || one_in(4)) return literal(shape);
+    if (one_in(4)) return literal(shape);
+    if (!has_buffers) return converted(shape);
     const std::string input(scalar_names[shape.scalar]);
-    const std::string start = std::to_string(below(input_count - 16 * items));
+    const std::string start = std::to_string(below(input_slack));
     return shape.lanes == 1 ? fill("in_$[id + $]", {input, start})
                             : fill("vload$(id, in_$ + $)", {shape.width(), input, start});
 }
 
 std::string Expressions::binary_operator(Shape shape) {
+    if (shape.scalar == f32 && !abilities.exact_division) return one_of({"+", "-", "*"});
     if (shape.is_float()) return one_of({"+", "-", "*", "/", "+", "*"});
     return one_of({"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"});
 }
@@ -168,12 +163,13 @@ std::string Expressions::operation(Shape shape, int depth) {
     if (one_in(6))
         return fill("($ $)", {one_of({"-", "+", shape.is_float() ? "-" : "~"}), value(shape, depth)});
     Shape other = shape;
-    if (one_in(4)) other = shape.lanes > 1 ? Shape{shape.scalar} : Shape{below(shape.is_float() ? 10 : 8)};
+    if (one_in(4))
+        other = shape.lanes > 1 ? Shape{shape.scalar} : Shape{shape.is_float() ? any_scalar() : below(f32)};
     return fill("($ $ $)", {value(shape, depth), binary_operator(shape), value(other, depth)});
 }
 
 std::string Expressions::conversion(Shape shape, int depth) {
-    Shape from{below(10), shape.lanes};
+    Shape from{any_scalar(), shape.lanes};
     if (one_in(3)) {
         from.lanes = shape.bytes() / from.lane_bytes();
         if (from.lanes == 4 && one_in(3)) from.lanes = 3;
@@ -186,9 +182,9 @@ std::string Expressions::conversion(Shape shape, int depth) {
 }
 
 std::string Expressions::comparison(Shape shape, int depth) {
-    Shape of = shape.lanes == 1 ? Shape{below(10)} : shape.integer(one_in(2));
-    if (shape.lanes > 1 && shape.lane_bytes() >= 4 && one_in(2))
-        of.scalar = shape.lane_bytes() == 4 ? f32 : f64;
+    Shape of = shape.lanes == 1 ? Shape{any_scalar()} : shape.integer(one_in(2));
+    const unsigned floating = shape.lane_bytes() == 4 ? f32 : f64;
+    if (shape.lanes > 1 && shape.lane_bytes() >= 4 && floating < scalars && one_in(2)) of.scalar = floating;
     const std::string mask =
         one_in(8) ? fill("(!$)", {value(of, depth)})
                   : fill("($ $ $)", {value(of, depth), one_of({"<", "<=", ">", ">=", "==", "!=", "&&", "||"}),
@@ -224,10 +220,10 @@ std::string Expressions::call(Shape shape, int depth) {
 std::string Expressions::builtin(Shape shape, int depth) {
     for (int tries = 0; tries < 400; ++tries) {
         const Row& row = rows[below(std::size(rows))];
-        const Shape t = one_in(2) ? shape : Shape{below(10), shape.lanes > 1 ? shape.lanes : 1 + below(4)};
+        const Shape t = one_in(2) ? shape : Shape{any_scalar(), shape.lanes > 1 ? shape.lanes : 1 + below(4)};
         if (row.shape.empty() || row.group == "async" || row.group == "atomic" || !row_takes(row, t))
             continue;
-        if (shape_of(row.shape[0], t) != shape) continue;
+        if (shape_of(row.shape[0], t) != shape || !is_within(abilities, row, t)) continue;
         if (is_long_function(row) && (long_functions == 0 || t.lanes > 3 || !one_in(8))) continue;
         std::string text(row.name);
         for (const char letter : row.shape.substr(2)) {
@@ -254,19 +250,20 @@ std::string Expressions::change(const Lvalue& target, int depth) {
         const std::string step = one_of({"++", "--"});
         return one_in(2) ? step + target.text : target.text + step;
     }
-    const Shape right = shape.lanes == 1 && one_in(3) ? Shape{below(10)} : shape;
+    const Shape right = shape.lanes == 1 && one_in(3) ? Shape{any_scalar()} : shape;
     const std::string op = one_in(2) ? "" : binary_operator(right.is_float() ? right : shape);
     return fill("$ $= $", {target.text, op, value(right, depth)});
 }
 
 std::string Expressions::condition(int depth) {
-    const Shape shape{below(10)};
-    if (one_in(3)) return fill("($ & 1)", {value({below(8)}, depth)});
+    const Shape shape{any_scalar()};
+    if (one_in(3)) return fill("($ & 1)", {value({below(f32)}, depth)});
     return fill("($ $ $)", {value(shape, depth), one_of({"<", ">=", "!=", "&&"}), value(shape, depth)});
 }
 
 std::string Expressions::value(Shape shape, int depth) {
     if (depth-- <= 0) return leaf(shape);
+    if (!constant_ && one_in(24)) return constant(shape, depth + 1);
     std::string text;
     switch (below(12)) {
     case 0: text = conversion(shape, depth); break;

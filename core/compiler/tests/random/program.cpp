@@ -1,0 +1,166 @@
+#include "program.hpp"
+
+#include "tests/posing_port.hpp"
+
+#include <lazycl/error.hpp>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace random_kernels {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Program::Kind, {{Program::Kind::input, "input"},
+                                             {Program::Kind::output, "output"},
+                                             {Program::Kind::local, "local"},
+                                             {Program::Kind::number, "number"},
+                                             {Program::Kind::result, "result"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Input, scalar, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Call, kernel, global, local, offset, arguments, kept)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, seed, as_gpu, kernels, with_barriers, inputs, calls)
+
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+std::vector<Bytes> make_inputs(const Program& program) {
+    std::mt19937_64 random(program.seed);
+    std::vector<Bytes> inputs;
+    for (const Program::Input& input : program.inputs) {
+        const std::size_t step = Shape{input.scalar}.lane_bytes();
+        Bytes& bytes = inputs.emplace_back(input.count * step);
+        for (std::size_t at = 0; at < bytes.size(); at += step) {
+            const std::uint64_t bits = special_value(random, input.scalar);
+            std::memcpy(&bytes[at], &bits, step);
+        }
+    }
+    return inputs;
+}
+
+lazycl::Sizes sizes_of(const std::vector<std::size_t>& list) {
+    lazycl::Sizes sizes;
+    for (const std::size_t size : list) sizes.values.at(sizes.dimensions++) = size;
+    return sizes;
+}
+
+struct Results {
+    std::vector<lazycl::Blob> blobs;
+    std::vector<std::string> names;
+    unsigned fused = 0;
+};
+
+/// Returns what is kept, and holds nothing else.
+Results make_calls(const lazycl::Runtime& lz, const Program& program, const std::vector<Bytes>& inputs) {
+    Results results;
+    std::vector<lazycl::Blob> earlier;
+    for (const Program::Call& call : program.calls) {
+        const std::size_t first = earlier.size();
+        std::vector<lazycl::Argument> arguments;
+        for (const auto& [kind, number] : call.arguments) {
+            lazycl::Blob blob;
+            switch (kind) {
+            case Program::Kind::input: blob = lz.wrap(lazycl::Type::bytes, inputs.at(number)); break;
+            case Program::Kind::result: blob = earlier.at(number); break;
+            case Program::Kind::number: arguments.emplace_back(number); break;
+            default: arguments.emplace_back(lazycl::bytes(number));
+            }
+            if (blob) arguments.emplace_back(blob);
+            earlier.push_back(blob);
+        }
+        const lazycl::Launch launch{sizes_of(call.global), sizes_of(call.local), sizes_of(call.offset),
+                                    call.kernel};
+        for (const auto& entry : lz.call_all("opencl1.2:" + program.source, launch, arguments).entries) {
+            earlier[first + entry.position] = entry.blob.as(lazycl::Type::bytes);
+            if (!call.kept) continue;
+            results.blobs.push_back(entry.blob);
+            results.names.push_back(fmt::format("{}: {}", call.kernel, entry.name));
+        }
+    }
+    return results;
+}
+
+Results evaluate(const Port& port, const Program& program, const std::vector<Bytes>& inputs) {
+    const lazycl::Runtime lz{port, {.fusion = lazycl::Fusion::always}};
+    Results results = make_calls(lz, program, inputs);
+    for (const auto& group : lz.fused_groups(results.blobs))
+        if (group.size() > 1 && !port->info().strict) results.fused += group.size();
+    lz.eval(results.blobs);
+    return results;
+}
+
+Verdict compare(const Results& expected, const Results& actual) {
+    for (std::size_t i = 0; i < expected.blobs.size(); ++i) {
+        const std::size_t step = size_of(expected.blobs[i].type());
+        const auto right = expected.blobs[i].as(lazycl::Type::bytes).to_vector<std::byte>();
+        const auto found = actual.blobs[i].as(lazycl::Type::bytes).to_vector<std::byte>();
+        if (right == found) continue;
+        const std::size_t index =
+            (std::mismatch(right.begin(), right.end(), found.begin()).first - right.begin()) / step;
+        std::uint64_t want = 0;
+        std::uint64_t got = 0;
+        std::memcpy(&want, &right[index * step], step);
+        std::memcpy(&got, &found[index * step], step);
+        return {Outcome::differing, fmt::format("{}, {} {}, is {:#x}, not {:#x}", expected.names[i],
+                                                name_of(expected.blobs[i].type()), index, got, want)};
+    }
+    return {.fused = actual.fused};
+}
+
+} // namespace
+
+std::string to_text(const Program& program) {
+    return fmt::format("// {}\n{}", nlohmann::json(program).dump(), program.source);
+}
+
+Program from_text(const std::string& text) try {
+    const std::size_t end = text.find('\n');
+    if (!text.starts_with("//") || end == std::string::npos)
+        throw lazycl::FileError{"a saved program starts with a comment that holds its launches"};
+    auto program = nlohmann::json::parse(text.substr(2, end - 2)).get<Program>();
+    program.source = text.substr(end + 1);
+    return program;
+} catch (const nlohmann::json::exception& error) {
+    throw lazycl::FileError{fmt::format("the first line of a saved program is broken: {}", error.what())};
+}
+
+void save(const Program& program, const std::filesystem::path& path) {
+    if (!(std::ofstream(path) << to_text(program) << std::flush))
+        throw lazycl::FileError{fmt::format("can't write '{}'", path.string())};
+}
+
+Program load(const std::filesystem::path& path) {
+    std::ostringstream text;
+    text << std::ifstream(path).rdbuf();
+    return from_text(text.str());
+}
+
+Abilities abilities_of(const lazycl::DeviceInfo& device) {
+    return {device.subnormals, device.exact_division || device.doubles, device.doubles, device.atomics64,
+            static_cast<unsigned>(std::min<std::size_t>(device.max_group_items, 256))};
+}
+
+Verdict judge(const Program& program, const std::function<Port()>& device) {
+    const std::vector<Bytes> inputs = make_inputs(program);
+    Results expected;
+    try {
+        expected = evaluate(lazycl::open_backend("reference"), program, inputs);
+    } catch (const lazycl::Error& error) {
+        return {Outcome::invalid, error.what()};
+    }
+    for (const lazycl::Blob& blob : expected.blobs)
+        if (!blob.reproducible()) return {Outcome::invalid, "its result depends on the order of work-items"};
+    try {
+        Port port = device();
+        if (program.as_gpu) port = std::make_shared<PosingPort>(port);
+        return compare(expected, evaluate(port, program, inputs));
+    } catch (const lazycl::Unsupported& error) {
+        return {Outcome::refused, error.what()};
+    } catch (const lazycl::Error& error) {
+        return {Outcome::failed, error.what()};
+    }
+}
+
+} // namespace random_kernels
