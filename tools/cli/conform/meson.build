@@ -1,12 +1,12 @@
-conform_data = ['calls.cl', 'math.cl', 'port.cl', meson.project_source_root() / 'testdata/answers/math.txt']
-foreach name : ['atomics64', 'double', 'float', 'groups', 'integers', 'memory', 'order', 'prelude', 'real']
+conform_data = ['calls.cl', 'drivers.cl', 'math.cl', 'port.cl', meson.project_source_root() / 'testdata/answers/math.txt']
+foreach name : ['atomics64', 'barriers', 'double', 'float', 'groups', 'integers', 'memory', 'order', 'prelude', 'real', 'uneven']
   conform_data += meson.project_source_root() / 'testdata/rules' / name + '.cl'
 endforeach
 
 # The time goes to the driver's compiler, not to this code.
 conform_lib = static_library(
   'conform',
-  'answers.cpp', 'calls.cpp', 'conform.cpp', 'math.cpp', 'ops.cpp', 'port.cpp', 'rules.cpp', 'trial.cpp',
+  'answers.cpp', 'calls.cpp', 'conform.cpp', 'drivers.cpp', 'math.cpp', 'ops.cpp', 'port.cpp', 'rules.cpp', 'trial.cpp',
   embed.process(conform_data),
   dependencies: [lazycl_dep, fmt_dep], override_options: ['optimization=0'],
 )

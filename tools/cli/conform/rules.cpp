@@ -18,6 +18,8 @@ constexpr RuleFile prelude{"prelude.cl",
 #include "prelude.cl.inc"
 }, atomics64_rules{"atomics64.cl",
 #include "atomics64.cl.inc"
+}, barrier_rules{"barriers.cl",
+#include "barriers.cl.inc"
 }, double_rules{"double.cl",
 #include "double.cl.inc"
 }, float_rules{"float.cl",
@@ -32,6 +34,8 @@ constexpr RuleFile prelude{"prelude.cl",
 #include "order.cl.inc"
 }, real_rules{"real.cl",
 #include "real.cl.inc"
+}, uneven_rules{"uneven.cl",
+#include "uneven.cl.inc"
 };
 // clang-format on
 
@@ -137,6 +141,8 @@ std::vector<Group> rule_groups() {
         rules("float", needs_floats, {real_rules, float_rules}, 1, lax),
         rules("double", needs_floats | needs_doubles, {real_rules, double_rules}, 1, lax + " -DWIDE"),
         rules("work-groups", needs_floats, {group_rules}, 24),
+        rules("barriers", needs_nothing, {barrier_rules}, 24),
+        rules("uneven control flow", needs_nothing, {uneven_rules}, 24),
         rules("64-bit atomics", needs_atomics64, {atomics64_rules}, 24),
     };
 }

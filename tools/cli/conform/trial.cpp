@@ -8,7 +8,7 @@ namespace lazycl::cli {
 namespace {
 
 bool can_comply(const DeviceInfo& info, unsigned needs) {
-    return info.little_endian && ((needs & needs_floats) == 0 || (info.subnormals && info.exact_division)) &&
+    return info.little_endian && ((needs & needs_floats) == 0 || (info.subnormals && (info.exact_division || info.doubles))) &&
            ((needs & needs_doubles) == 0 || info.doubles) &&
            ((needs & needs_atomics64) == 0 || info.atomics64);
 }
@@ -44,7 +44,8 @@ void Trial::compare(const std::string& what, std::span<const std::byte> expected
 
 std::vector<Group> all_groups() {
     std::vector<Group> all;
-    for (const auto& some : {port_groups(), rule_groups(), call_groups(), math_groups(), op_groups()})
+    for (const auto& some :
+         {port_groups(), rule_groups(), call_groups(), driver_groups(), math_groups(), op_groups()})
         all.insert(all.end(), some.begin(), some.end());
     return all;
 }

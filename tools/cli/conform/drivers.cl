@@ -1,0 +1,155 @@
+// The kernels of drivers.cpp. Each has the shape of one that a driver got wrong. A mistake often goes away in
+// a larger kernel, so they stand alone.
+#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+
+kernel void barriers_in_both_branches(global int* out, int a, int b) {
+    int me = get_local_id(0);
+    if (a) {
+        BARRIER;
+        if (me == 3) out[0] = 1;
+    } else {
+        for (int i = 0; i < b; i++) BARRIER;
+        if (me == b) out[0] = 2;
+    }
+}
+
+kernel void local_scalar_in_a_loop(global int* out) {
+    local int count;
+    int me = get_local_id(0);
+    count = 0;
+    BARRIER;
+    for (int round = 0; round < 3; round++) {
+        out[round * 4 + me] = count;
+        BARRIER;
+        if (me == 0) count += 1;
+        BARRIER;
+    }
+}
+
+kernel void interleaved_sum(global int* out) {
+    local int part[256];
+    int me = get_local_id(0);
+    part[me] = me + 1;
+    BARRIER;
+    for (int stride = 1; stride < get_local_size(0); stride *= 2) {
+        if (me % (2 * stride) == 0) part[me] += part[me + stride];
+        BARRIER;
+    }
+    if (me == 0) out[0] = part[0];
+}
+
+// Each group leaves something behind for the next.
+kernel void local_starts_at_zero(global int* out, local int* given) {
+    local int count;
+    int me = get_local_id(0);
+    out[get_global_id(0)] = 1 + count + given[me];
+    BARRIER;
+    if (me == 0) count = 7;
+    given[me] = 9;
+    BARRIER;
+    out[get_global_id(0)] += 100 * count + 10 * given[0];
+}
+
+kernel void early_returns(global int* out) {
+    local int box[4];
+    int me = get_local_id(0);
+    if (get_group_id(0) == 1) return;
+    box[me] = me + 1;
+    BARRIER;
+    if (me == 2) return;
+    out[get_global_id(0)] = box[3 - me];
+}
+
+kernel void barrier_in_the_first_round(global int* out) {
+    local int box[4];
+    int me = get_local_id(0), total = 0;
+    for (int round = 0; round <= me; round++) {
+        if (round == 0) {
+            box[me] = 10 * me;
+            BARRIER;
+            total += box[(me + 1) % 4];
+        }
+        total += 1;
+    }
+    out[me] = total;
+}
+
+kernel void barriers_in_the_first_rounds(global int* out, int n) {
+    local int box[4];
+    int me = get_local_id(0), total = 0;
+    for (int round = 0; round < me + n; round++) {
+        total += 1;
+        if (round < n) {
+            box[me] = 10 * me;
+            BARRIER;
+            total += box[(me + 1) % 4];
+            BARRIER;
+        }
+    }
+    out[me] = total;
+}
+
+kernel void barrier_in_no_round(global int* out, int n) {
+    int me = get_local_id(0), total = 0;
+    for (int round = 0; round < me; round++) {
+        total += 1;
+        if (n > 5) BARRIER;
+    }
+    out[me] = total;
+}
+
+bool is_at_most(uint a, uint b) { return a <= b; }
+void count_down(uint* i) { --*i; }
+
+// Only wrapping around ends these loops. Each runs n rounds.
+kernel void receding_counters(global int* out, uint n) {
+    for (uint i = n - 1; i <= n; --i) out[0]++;
+    for (uint i = -n; i >= -n; ++i) out[1]++;
+    for (int i = INT_MIN + (int)n - 1; i <= (int)n; --i) out[2]++;
+    for (uint i = n - 1; is_at_most(i, n); --i) out[3]++;
+    for (uint i = n - 1; i <= n; count_down(&i)) out[4]++;
+    bool goes_on = true;
+    for (uint i = n - 1; goes_on; goes_on = --i <= n) out[5]++;
+}
+
+kernel void bytes_of_a_constant(global int* out) {
+    uchar4 bytes = as_uchar4(0x04030201u);
+    vstore4(convert_int4(bytes), 0, out);
+    out[4] = as_int((uchar4)(1, 0, 2, 0));
+    out[5] = as_ushort4(0x0008000700060005ul).z;
+}
+
+#define IF_3(x)                                                                                              \
+    if (yes) {                                                                                               \
+        if (yes) {                                                                                           \
+            if (yes) {                                                                                       \
+                x                                                                                            \
+            }                                                                                                \
+        }                                                                                                    \
+    }
+#define IF_30(x) IF_3(IF_3(IF_3(IF_3(IF_3(IF_3(IF_3(IF_3(IF_3(IF_3(x))))))))))
+#define IF_300(x) IF_30(IF_30(IF_30(IF_30(IF_30(IF_30(IF_30(IF_30(IF_30(IF_30(x))))))))))
+
+// Clang allows 256.
+kernel void nested_blocks(global int* out, int yes) { IF_300(out[0] = 1;) }
+
+kernel void row_sums(global float* out, global const float* x, int n) {
+    int row = get_global_id(0);
+    float sum = 0;
+    for (int i = 0; i < n; i++) sum += x[row * n + i];
+    out[row] = sum;
+}
+
+// Converting these is undefined in C, so a driver that folds it may drop the code around it.
+#define CONVERT_CONSTANTS(type)                                                                              \
+    for (int i = 0; i < 9; i++) out[i] = 123;                                                                \
+    out[0] = convert_int_rtp((type)NAN);                                                                     \
+    out[1] = (int)(type)NAN;                                                                                 \
+    out[2] = convert_uchar_sat_rte((type)NAN);                                                               \
+    out[3] = convert_long_rtn((type)NAN) != 0;                                                               \
+    out[4] = convert_uint2_rtz((type##2)(1, NAN)).y;                                                         \
+    vstore3(convert_uint3_sat_rte((type##3)(0x1.000002p63f)), 0, (global uint*)out + 5);                     \
+    out[8] = 7
+
+kernel void float_constants(global int* out) { CONVERT_CONSTANTS(float); }
+kernel void double_constants(global int* out) { CONVERT_CONSTANTS(double); }

@@ -1,0 +1,82 @@
+// Small kernels of shapes that drivers have got wrong.
+#include "trial.hpp"
+
+namespace lazycl::cli {
+namespace {
+
+constexpr const char* drivers_code = "opencl1.2:"
+#include "drivers.cl.inc"
+    ;
+
+/// The kernel's output comes first, and `others` after it.
+void check_kernel(Trial& trial, const Launch& launch, std::vector<Argument> others,
+                  const std::vector<int>& expected) {
+    others.insert(others.begin(), out(expected.size()));
+    trial.expect_equal(launch.kernel, expected, trial.lz.call(drivers_code, launch, others));
+}
+
+Launch in_groups(const std::string& kernel, std::size_t groups = 1, std::size_t size = 4) {
+    return {.global = groups * size, .local = size, .kernel = kernel};
+}
+
+Launch alone(const std::string& kernel) { return {.global = 1, .kernel = kernel}; }
+
+void check_barriers(Trial& trial) {
+    check_kernel(trial, in_groups("barriers_in_both_branches"), {1, 2}, {1});
+    check_kernel(trial, in_groups("barriers_in_both_branches"), {0, 2}, {2});
+    check_kernel(trial, in_groups("local_scalar_in_a_loop"), {}, {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2});
+    check_kernel(trial, in_groups("interleaved_sum", 1, 8), {}, {8 * 9 / 2});
+    try {
+        check_kernel(trial, in_groups("interleaved_sum", 1, 256), {}, {256 * 257 / 2});
+    } catch (const Unsupported& error) {
+        // A driver may allow a kernel fewer items than its device claims.
+        trial.expect(std::string_view(error.what()).find("256 work-items") != std::string_view::npos,
+                     std::string("the refusal of a large group names its size: ") + error.what());
+    }
+    check_kernel(trial, in_groups("local_starts_at_zero", 1024), {local(4)}, std::vector<int>(4096, 791));
+    check_kernel(trial, in_groups("early_returns", 3), {}, {4, 3, 0, 1, 0, 0, 0, 0, 4, 3, 0, 1});
+}
+
+void check_uneven_loops(Trial& trial) {
+    check_kernel(trial, in_groups("barrier_in_the_first_round"), {}, {11, 22, 33, 4});
+    check_kernel(trial, in_groups("barriers_in_the_first_rounds"), {2}, {22, 43, 64, 5});
+    check_kernel(trial, in_groups("barrier_in_no_round"), {2}, {0, 1, 2, 3});
+}
+
+void check_integer_shapes(Trial& trial) {
+    check_kernel(trial, alone("receding_counters"), {5}, std::vector<int>(6, 5));
+    check_kernel(trial, alone("bytes_of_a_constant"), {}, {1, 2, 3, 4, 0x20001, 7});
+    check_kernel(trial, alone("nested_blocks"), {1}, {1});
+}
+
+void check_float_shapes(Trial& trial) {
+    constexpr std::size_t rows = 64;
+    constexpr std::size_t columns = 1000;
+    const auto terms = Noise{}.reals<float>(rows * columns);
+    std::vector<float> sums(rows);
+    for (std::size_t i = 0; i < terms.size(); ++i) sums[i / columns] += terms[i];
+    // With one item to a group, a CPU driver turns to the loop for its vectors.
+    for (const Sizes& group : {Sizes{}, Sizes{1}})
+        trial.expect_equal("row_sums", sums,
+                           trial.lz.call(drivers_code, {.global = rows, .local = group, .kernel = "row_sums"},
+                                         {out(rows), trial.lz.wrap(terms), columns}));
+    check_kernel(trial, alone("float_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
+}
+
+void check_double_shapes(Trial& trial) {
+    check_kernel(trial, alone("double_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
+}
+
+} // namespace
+
+std::vector<Group> driver_groups() {
+    return {
+        {"drivers: barriers", needs_nothing, check_barriers},
+        {"drivers: uneven loops", needs_nothing, check_uneven_loops},
+        {"drivers: integers", needs_nothing, check_integer_shapes},
+        {"drivers: float", needs_floats, check_float_shapes},
+        {"drivers: double", needs_floats | needs_doubles, check_double_shapes},
+    };
+}
+
+} // namespace lazycl::cli
