@@ -1,5 +1,4 @@
 #include "base/process.hpp"
-#include "base/sha256.hpp"
 #include "graph/calls.hpp"
 
 #include <lazycl/error.hpp>
@@ -130,9 +129,6 @@ View<std::byte> Blob::host_bytes(Type type, std::size_t size, std::size_t alignm
     return {{mem->host(), bytes}, mem};
 }
 
-std::string Blob::digest() const {
-    const auto bytes = view<std::byte>();
-    return base::sha256({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-}
+std::string Blob::digest() const { return value_of(*this)->digest(); }
 
 } // namespace lazycl

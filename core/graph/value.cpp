@@ -1,5 +1,6 @@
 #include "graph/value.hpp"
 
+#include "base/sha256.hpp"
 #include "graph/node.hpp"
 
 #include <lazycl/error.hpp>
@@ -154,6 +155,15 @@ void Value::read(std::size_t offset, std::span<std::byte> into) {
     if (reading) return reading->mem().read(offset, into);
     const MemPtr host = on_host();
     std::copy_n(host->host() + offset, into.size(), into.begin());
+}
+
+std::string Value::digest() {
+    if (const ForestLock lock; digest_) return *digest_;
+    const MemPtr host = on_host();
+    std::string digest = base::sha256({reinterpret_cast<const char*>(host->host()), host->size()});
+    const ForestLock lock;
+    digest_ = std::make_unique<const std::string>(digest);
+    return digest;
 }
 
 bool Value::leave(const Home& home) {

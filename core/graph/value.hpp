@@ -76,6 +76,8 @@ public:
     MemPtr on_host();
     /// Copies part of it out, without keeping a second copy of a large value. Throws if it is gone.
     void read(std::size_t offset, std::span<std::byte> into);
+    /// The SHA-256 of the bytes, which is worked out once. Throws if they are gone.
+    std::string digest();
     /// Frees its copy on `home`, once other threads have finished reading that. Says whether it had to be
     /// downloaded first. No batch may be running there.
     bool leave(const Home& home);
@@ -93,6 +95,7 @@ private:
     std::uint8_t peeks_ = 0;
     std::uint32_t owners_ = 0;
     MemPtr host_;
+    std::unique_ptr<const std::string> digest_;
     std::shared_ptr<DeviceCopy> copy_;
     std::list<Value*>* list_ = nullptr;
     std::list<Value*>::iterator place_;
