@@ -22,11 +22,24 @@ struct Value::DeviceCopy {
     DeviceCopy(std::shared_ptr<Home> its_home, MemPtr its_mem)
         : home{std::move(its_home)}, mem{std::move(its_mem)} {}
 
+    void move_to_end_of(std::list<Value*>* next, Value* value) {
+        if (list != nullptr && next != nullptr)
+            next->splice(next->end(), *list, place);
+        else if (next != nullptr)
+            place = next->insert(next->end(), value);
+        else if (list != nullptr)
+            list->erase(place);
+        list = next;
+    }
+
     const std::shared_ptr<Home> home;
     MemPtr mem;
     /// Rises only under the lock, while the value has this copy.
     std::atomic<std::size_t> loans = 0;
     std::shared_mutex readers;
+    /// Where its value is in one of the home's lists.
+    std::list<Value*>* list = nullptr;
+    std::list<Value*>::iterator place;
 };
 
 /// Lets a thread copy from a device without the lock. It is made under the lock, and never waits: `leave`
@@ -45,73 +58,106 @@ Value::Value(MemPtr host) : state_{State::host}, host_{std::move(host)} {}
 
 Value::Value(std::shared_ptr<Home> home, MemPtr mem, MemPtr downloaded)
     : state_{downloaded ? State::downloaded : State::device}, host_{std::move(downloaded)},
-      copy_{std::make_shared<DeviceCopy>(std::move(home), std::move(mem))} {}
+      made_{std::make_shared<DeviceCopy>(std::move(home), std::move(mem))} {}
 
-/// Also makes it the most recently used of the list that it now belongs in.
+Value::DeviceCopy* Value::copy_on(const Home& home) const {
+    if (made_ && made_->home.get() == &home) return made_.get();
+    for (const CopyPtr& upload : uploads_)
+        if (upload->home.get() == &home) return upload.get();
+    return nullptr;
+}
+
+std::vector<Value::DeviceCopy*> Value::copies() const {
+    std::vector<DeviceCopy*> all;
+    if (made_) all.push_back(made_.get());
+    for (const CopyPtr& upload : uploads_) all.push_back(upload.get());
+    return all;
+}
+
+/// Makes it the most recently used of the list that it now belongs in.
+void Value::relist(DeviceCopy& copy) {
+    std::list<Value*>& list = host_ ? copy.home->spare : copy.home->sole;
+    copy.move_to_end_of(owners_ != 0 ? &list : nullptr, this);
+}
+
+void Value::relist_all() {
+    if (made_) relist(*made_);
+    for (const CopyPtr& upload : uploads_) relist(*upload);
+}
+
 void Value::enter(State state) {
     state_ = state;
-    std::list<Value*>* list = nullptr;
-    if (copy_ && owners_ != 0) list = host_ ? &copy_->home->spare : &copy_->home->sole;
-    if (list_ != nullptr && list != nullptr)
-        list->splice(list->end(), *list_, place_);
-    else if (list != nullptr)
-        place_ = list->insert(list->end(), this);
-    else if (list_ != nullptr)
-        list_->erase(place_);
-    list_ = list;
+    if (made_) relist(*made_);
 }
 
 /// The caller destroys the result, outside the lock.
-std::shared_ptr<Value::DeviceCopy> Value::drop_copy() {
-    auto dropped = std::exchange(copy_, nullptr);
-    enter(host_ ? State::host : State::gone);
+Value::CopyPtr Value::drop(DeviceCopy& copy) {
+    copy.move_to_end_of(nullptr, this);
+    if (&copy == made_.get()) {
+        state_ = host_ ? State::host : State::gone;
+        return std::exchange(made_, nullptr);
+    }
+    const auto found = std::ranges::find(uploads_, &copy, &CopyPtr::get);
+    CopyPtr dropped = std::move(*found);
+    uploads_.erase(found);
     return dropped;
 }
 
 void Value::add_owner() {
-    if (++owners_ == 1) enter(state_);
+    if (++owners_ == 1) relist_all();
 }
 
 void Value::remove_owner() {
-    if (--owners_ == 0) enter(state_);
+    if (--owners_ == 0) relist_all();
 }
 
-bool Value::is_on(const Home& home) const { return copy_ && copy_->home.get() == &home; }
+bool Value::is_on(const Home& home) const { return copy_on(home) != nullptr; }
 
-bool Value::is_on_loan() const { return copy_ && copy_->loans != 0; }
-
-std::size_t Value::freeable_bytes() const { return copy_ && !is_on_loan() ? copy_->mem->size() : 0; }
+std::size_t Value::freeable_bytes(const Home& home) const {
+    const DeviceCopy* copy = copy_on(home);
+    return copy != nullptr && copy->loans == 0 ? copy->mem->size() : 0;
+}
 
 const std::byte* Value::host_bytes() const {
-    if (state_ == State::lent) return copy_->mem->host();
+    if (state_ == State::lent) return made_->mem->host();
     return host_ ? host_->host() : nullptr;
 }
 
 MemPtr Value::host_input() const {
     if (state_ != State::lent) return host_;
-    ++copy_->loans;
-    std::shared_ptr<const void> loan{nullptr, [copy = copy_](const void*) { --copy->loans; }};
-    return host_mem({copy_->mem->host(), copy_->mem->size()}, std::move(loan));
+    ++made_->loans;
+    std::shared_ptr<const void> loan{nullptr, [copy = made_](const void*) { --copy->loans; }};
+    return host_mem({made_->mem->host(), made_->mem->size()}, std::move(loan));
 }
 
 MemPtr Value::input_for(const Home& home) {
-    if (!is_on(home)) return host_input();
-    enter(state_);
-    return copy_->mem;
+    DeviceCopy* copy = copy_on(home);
+    if (copy == nullptr) return host_input();
+    relist(*copy);
+    return copy->mem;
 }
 
 MemPtr Value::take_for_update(ForestLock& lock, const Home& home) {
-    if (!is_on(home) || state_ == State::uploaded || is_on_loan()) return host_input();
-    MemPtr mem = std::move(copy_->mem);
-    lock.discard(drop_copy());
+    if (!made_ || made_->home.get() != &home || made_->loans != 0) return host_input();
+    MemPtr mem = std::move(made_->mem);
+    lock.discard(drop(*made_));
     return mem;
 }
 
 void Value::note_upload(ForestLock& lock, std::shared_ptr<Home> home, MemPtr mem) {
-    host_ = host_input(); // if it was lent, the loan now lasts as long as the value
-    if (copy_) lock.discard(drop_copy());
-    copy_ = std::make_shared<DeviceCopy>(std::move(home), std::move(mem));
-    enter(State::uploaded);
+    if (!host_) {
+        host_ = host_input(); // it is lent, and the loan now lasts as long as the value
+        relist_all();
+    }
+    for (DeviceCopy* copy : copies())
+        if (copy->home->closed) lock.discard(drop(*copy));
+    relist(*uploads_.emplace_back(std::make_shared<DeviceCopy>(std::move(home), std::move(mem))));
+}
+
+void Value::leave_others(ForestLock& lock, const Home& home) {
+    if (!host_) return;
+    for (DeviceCopy* copy : copies())
+        if (copy->home.get() != &home) lock.discard(drop(*copy));
 }
 
 MemPtr Value::on_host() {
@@ -123,8 +169,8 @@ MemPtr Value::on_host() {
             throw EvaluationError{
                 "this value is gone: it was given to consume(), and that evaluation failed"};
         if (state_ != State::device) return host_input();
-        const Mem& mem = reading.emplace(copy_).mem();
-        lend = copy_->home->lends && mem.host() != nullptr && mem.size() > small_value_bytes;
+        const Mem& mem = reading.emplace(made_).mem();
+        lend = made_->home->lends && mem.host() != nullptr && mem.size() > small_value_bytes;
     }
     if (lend) reading->mem().read(0, {}); // lets a lost device say so
     const MemPtr downloaded = lend ? nullptr : download(reading->mem());
@@ -147,9 +193,9 @@ void Value::read(std::size_t offset, std::span<std::byte> into) {
             std::copy_n(bytes + offset, into.size(), into.begin());
             return;
         }
-        if (state_ == State::device && copy_->mem->size() > small_value_bytes && peeks_ < most_peeks) {
-            if (into.size() < copy_->mem->size()) ++peeks_;
-            reading.emplace(copy_);
+        if (state_ == State::device && made_->mem->size() > small_value_bytes && peeks_ < most_peeks) {
+            if (into.size() < made_->mem->size()) ++peeks_;
+            reading.emplace(made_);
         }
     }
     if (reading) return reading->mem().read(offset, into);
@@ -168,16 +214,17 @@ std::string Value::digest() {
 
 bool Value::leave(const Home& home) {
     std::optional<Reading> reading;
-    if (const ForestLock lock; is_on(home) && !host_) reading.emplace(copy_);
+    if (const ForestLock lock; is_on(home) && !host_) reading.emplace(made_);
     const MemPtr spilled = reading ? download(reading->mem()) : nullptr;
     reading.reset();
 
     std::shared_ptr<DeviceCopy> dropped;
     {
         const ForestLock lock;
-        if (!is_on(home)) return false;
+        DeviceCopy* copy = copy_on(home);
+        if (copy == nullptr) return false;
         if (!host_) host_ = spilled;
-        dropped = drop_copy();
+        dropped = drop(*copy);
     }
     std::unique_lock{dropped->readers}.unlock(); // waits for them
     if (dropped->loans == 0) dropped->mem = nullptr;

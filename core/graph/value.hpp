@@ -3,6 +3,7 @@
 
 #include <lazycl/opencl.hpp>
 
+#include <atomic>
 #include <list>
 
 namespace lazycl::graph {
@@ -18,14 +19,18 @@ struct Home {
     /// Views may point into the device's memory where the host can address it. Not under a memory limit,
     /// since that memory could then not be freed.
     bool lends = false;
+    /// Nothing will run there again, so its copies are dropped when their values go elsewhere.
+    std::atomic<bool> closed = false;
     /// Those of which the host has a copy of its own, and the others.
     std::list<Value*> spare{}, sole{};
 };
 
-/// An evaluated blob's bytes: on the host, on one device, or both. They never change while anyone can see
-/// them. Device memory leaves this class to be written in one place alone, `take_for_update`.
+/// An evaluated blob's bytes: on the host, on the device that made them, or both. Once the host has them, any
+/// number of devices may have an upload too. They never change while anyone can see them. Device memory
+/// leaves this class to be written in one place alone, `take_for_update`.
 class Value : public std::enable_shared_from_this<Value> {
 public:
+    /// Uploads aside.
     enum class State : std::uint8_t {
         host,
         device,
@@ -33,8 +38,6 @@ public:
         lent,
         /// On both, in separate memory.
         downloaded,
-        /// On both, and the device may be using the host's very bytes.
-        uploaded,
         /// Its only copy was handed over to be updated.
         gone,
     };
@@ -47,15 +50,15 @@ public:
 
     // These need the lock.
 
-    /// The owners are the Outputs that have this value. It is in its home's lists while there are any.
+    /// The owners are the Outputs that have this value. It is in its homes' lists while there are any.
     void add_owner();
     void remove_owner();
     [[nodiscard]] bool has_one_owner() const { return owners_ == 1; }
 
-    [[nodiscard]] bool is_on_a_device() const { return copy_ != nullptr; }
+    [[nodiscard]] bool is_on_a_device() const { return made_ || !uploads_.empty(); }
     [[nodiscard]] bool is_on(const Home& home) const;
     /// What `leave` would free: nothing while a view points into the device's copy.
-    [[nodiscard]] std::size_t freeable_bytes() const;
+    [[nodiscard]] std::size_t freeable_bytes(const Home& home) const;
     /// Null unless the host can address them now. Good while the lock is held.
     [[nodiscard]] const std::byte* host_bytes() const;
 
@@ -67,8 +70,10 @@ public:
     /// device's copy, the value gives that up. Otherwise this is `host_input`, which a port copies first.
     MemPtr take_for_update(ForestLock& lock, const Home& home);
     [[nodiscard]] bool is_gone() const { return state_ == State::gone; }
-    /// Records the copy that a port made of `host_input`, in place of any other device's.
+    /// Records the copy that a port made of `host_input`. It may be the host's very bytes.
     void note_upload(ForestLock& lock, std::shared_ptr<Home> home, MemPtr mem);
+    /// Drops what other devices than `home` have of it, if the host has it too.
+    void leave_others(ForestLock& lock, const Home& home);
 
     // These take the lock.
 
@@ -86,9 +91,14 @@ private:
     struct DeviceCopy;
     class Reading;
 
-    [[nodiscard]] bool is_on_loan() const;
+    using CopyPtr = std::shared_ptr<DeviceCopy>;
+
+    [[nodiscard]] DeviceCopy* copy_on(const Home& home) const;
+    [[nodiscard]] std::vector<DeviceCopy*> copies() const;
+    void relist(DeviceCopy& copy);
+    void relist_all();
     void enter(State state);
-    std::shared_ptr<DeviceCopy> drop_copy();
+    CopyPtr drop(DeviceCopy& copy);
 
     State state_;
     /// Single elements read from the device so far.
@@ -96,9 +106,9 @@ private:
     std::uint32_t owners_ = 0;
     MemPtr host_;
     std::unique_ptr<const std::string> digest_;
-    std::shared_ptr<DeviceCopy> copy_;
-    std::list<Value*>* list_ = nullptr;
-    std::list<Value*>::iterator place_;
+    CopyPtr made_;
+    /// At most one for each other home. There are none without `host_`.
+    std::vector<CopyPtr> uploads_;
 };
 using ValuePtr = std::shared_ptr<Value>;
 

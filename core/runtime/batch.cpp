@@ -154,6 +154,7 @@ bool Batch::run_alone(const Plan& plan, Evaluator& evaluator, const graph::Outpu
         if (claimed_.size() > 1) return false;
     }
     // The device has less room than the sums say.
+    evict_elsewhere(*backend_.home, inputs_);
     backend_.spills += evict(*backend_.home, ~std::size_t{0}, Eviction::anything, inputs_);
     execute(plan, evaluator, to_read);
     return true;

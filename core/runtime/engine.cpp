@@ -37,7 +37,9 @@ void add_counts(Stats& total, const Backend& backend) {
 Backend::Backend(std::shared_ptr<OpenCL> device, const Options& options)
     : port(std::move(device)), capacity(capacity_of(port->info(), options.memory_limit)),
       limited(options.memory_limit != 0), plans(std::make_shared<Plans>(port, options)),
-      home(std::make_shared<graph::Home>(graph::Home{.lends = !limited})) {}
+      home(std::make_shared<graph::Home>()) {
+    home->lends = !limited;
+}
 
 Engine::Engine(Options options) : options_(std::move(options)) {
     base::refuse_forked_child();

@@ -9,6 +9,9 @@ namespace lazycl::runtime {
 /// A port, with all that one Runtime keeps about it.
 struct Backend {
     Backend(std::shared_ptr<OpenCL> device, const Options& options);
+    ~Backend() { home->closed = true; }
+    Backend(const Backend&) = delete;
+    Backend& operator=(const Backend&) = delete;
 
     const std::shared_ptr<OpenCL> port;
     /// The bytes that it may hold: the memory limit, or the device's own.

@@ -13,4 +13,8 @@ enum class Eviction : std::uint8_t { spare_copies, anything };
 std::size_t evict(const graph::Home& home, std::size_t bytes, Eviction what,
                   std::span<const graph::ValuePtr> needed);
 
+/// Drops other devices' spare copies of `inputs` and of the values on `home`. Two Runtimes may have one
+/// device's memory between them.
+void evict_elsewhere(const graph::Home& home, std::span<const graph::ValuePtr> inputs);
+
 } // namespace lazycl::runtime

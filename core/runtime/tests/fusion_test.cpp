@@ -25,8 +25,9 @@ Blob special_values(const Runtime& lz, std::mt19937& random, std::size_t size) {
     return lz.wrap(bits).as<float>();
 }
 
-/// The digests of a random forest's results, and of the intermediates that it holds.
-std::vector<std::string> run_forest(const Runtime& lz, unsigned seed) {
+/// The digests of a random forest's results, and of the intermediates that it holds. `other` makes some of
+/// the calls.
+std::vector<std::string> run_forest(const Runtime& lz, const Runtime& other, unsigned seed) {
     constexpr std::array kernels{
         "scale",        "divide",     "squash",          "move",         "bits",     "guarded",
         "leaves_early", "accumulate", "reads_an_output", "does_nothing", "rewrites", "one_byte",
@@ -47,12 +48,13 @@ std::vector<std::string> run_forest(const Runtime& lz, unsigned seed) {
         if (random() % 16 == 0) made.push_back(concat({any().slice(1, size - 1), any().slice(0, 1)}));
         const Launch launch{.global = random() % 16 == 0 ? size / 2 : size,
                             .kernel = kernels[random() % (random() % 2 == 0 ? elementwise : kernels.size())]};
-        const auto outputs = lz.call_all(forest_code, launch,
-                                         {{"p", start()},
-                                          {"q", start()},
-                                          {"a", any()},
-                                          {"b", any()},
-                                          {"k", static_cast<double>(random() % 9) / 4 - 1}});
+        const Runtime& caller = random() % 4 == 0 ? other : lz;
+        const auto outputs = caller.call_all(forest_code, launch,
+                                             {{"p", start()},
+                                              {"q", start()},
+                                              {"a", any()},
+                                              {"b", any()},
+                                              {"k", static_cast<double>(random() % 9) / 4 - 1}});
         if (random() % 3 == 0) made.push_back(outputs["q"]);
         made.push_back(outputs["p"]);
         if (random() % 4 == 0) held.push_back(any());
@@ -94,12 +96,14 @@ BOOST_AUTO_TEST_CASE(random_forests_give_the_same_bytes_fused_unfused_and_on_ref
     const bool both_forms = unfused.device().strict || unfused.device().kind != DeviceInfo::Kind::cpu;
     std::array<std::uint64_t, 3> launches{};
     for (unsigned seed = first; seed < first + forests; ++seed) {
-        const auto expected = run_forest(reference, seed);
-        const auto check = [&](const Runtime& lz, const char* way) {
-            BOOST_TEST_CONTEXT("seed " << seed << ", " << way) BOOST_CHECK(run_forest(lz, seed) == expected);
+        const auto expected = run_forest(reference, reference, seed);
+        const auto check = [&](const Runtime& lz, const char* way, const Runtime* other = nullptr) {
+            BOOST_TEST_CONTEXT("seed " << seed << ", " << way)
+            BOOST_CHECK(run_forest(lz, other != nullptr ? *other : lz, seed) == expected);
         };
         check(unfused, "unfused");
         check(cramped, "under a memory limit");
+        check(cramped, "shared between two Runtimes", &reference);
         if (seed >= first + fused) continue;
         check(as_cpu, "fused for a CPU");
         if (both_forms) check(as_gpu, "fused for a GPU");
