@@ -66,4 +66,7 @@ struct Piece {
 };
 Piece piece_of(Node& node, const Operand& operand);
 
+/// Whether it is a slice that should point into its blob's bytes, and copy none. Under the lock.
+bool is_view(Node& node);
+
 } // namespace lazycl::graph

@@ -182,6 +182,11 @@ Blob leaf(EnginePtr engine, Type type, std::span<const std::byte> bytes) {
     return leaf(std::move(engine), type, std::move(copy.mem));
 }
 
+Blob as_own(Blob borrowed) {
+    Handles::output(borrowed).value->set_borrowed(false); // nobody else can see it yet
+    return borrowed;
+}
+
 void take_value(ForestLock& lock, Output& output, const Blob& from) {
     const Operand operand = Handles::operand(from);
     if (!output.sized) {

@@ -157,6 +157,10 @@ Blob leaf(EnginePtr engine, Type type, MemPtr mem);
 /// The same, for a copy of `bytes`.
 Blob leaf(EnginePtr engine, Type type, std::span<const std::byte> bytes);
 
+/// For a new blob from `Runtime::borrow` whose bytes are the library's own, so that results may point into
+/// them.
+Blob as_own(Blob borrowed);
+
 /// Gives `output` the value, type and size of `from`, which is evaluated.
 void take_value(ForestLock& lock, Output& output, const Blob& from);
 

@@ -9,6 +9,15 @@ namespace {
 constexpr std::string_view slice_label = "'slice:'";
 constexpr std::string_view concat_label = "'concat:'";
 
+/// Copying less than this is quicker than showing a device where it is.
+constexpr std::size_t least_view_bytes = 4096;
+/// A view keeps all of its blob's bytes alive, and keeps them from being updated in place.
+constexpr std::size_t most_bytes_kept_for_each_viewed = 8;
+
+bool has_handle(const Output& output) {
+    return output.holders.load(std::memory_order_relaxed) > output.readers;
+}
+
 } // namespace
 
 Blob call_slice(const EnginePtr& engine, std::string_view type, Arguments arguments) {
@@ -74,6 +83,16 @@ bool settle_concat(Node& node) {
 Piece piece_of(Node& node, const Operand& operand) {
     if (node.kind == Node::Kind::concat) return {0, operand.source->bytes};
     return {node.operands()[1].word * size_of(operand.type()), node.outputs()[0].bytes};
+}
+
+bool is_view(Node& node) {
+    if (node.kind != Node::Kind::slice || !node.wanted()) return false;
+    const Output& whole = *node.operands()[0].source;
+    const Output& part = node.outputs()[0];
+    if (!whole.value || part.bytes < least_view_bytes) return false;
+    if (!whole.value->may_be_viewed()) return false;
+    if (has_handle(whole) && !has_handle(part)) return true;
+    return !whole.value->is_borrowed() && whole.bytes <= part.bytes * most_bytes_kept_for_each_viewed;
 }
 
 } // namespace lazycl::graph

@@ -129,6 +129,7 @@ Blob not_reproducible(const Blob& blob) {
     Blob result = graph::leaf(graph::Handles::output(blob).node->engine, blob.type(),
                               host_mem({bytes.data(), bytes.size()}, bytes.owner()));
     graph::Handles::output(result).reproducible = false; // nobody else can see it yet
+    graph::Handles::output(result).value->set_borrowed(graph::Handles::output(blob).value->is_borrowed());
     return result;
 }
 

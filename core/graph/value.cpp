@@ -113,6 +113,14 @@ void Value::remove_owner() {
 
 bool Value::is_on(const Home& home) const { return copy_on(home) != nullptr; }
 
+bool Value::may_be_viewed() const {
+    const auto is_addressable = [](const DeviceCopy* copy) {
+        return copy->home->lends && copy->mem->host() != nullptr;
+    };
+    return (host_ || (made_ && made_->mem->size() > small_value_bytes)) &&
+           std::ranges::all_of(copies(), is_addressable);
+}
+
 std::size_t Value::freeable_bytes(const Home& home) const {
     const DeviceCopy* copy = copy_on(home);
     return copy != nullptr && copy->loans == 0 ? copy->mem->size() : 0;

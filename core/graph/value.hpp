@@ -57,6 +57,12 @@ public:
 
     [[nodiscard]] bool is_on_a_device() const { return made_ || !uploads_.empty(); }
     [[nodiscard]] bool is_on(const Home& home) const;
+    /// Its bytes are a program's, which may change them once it has dropped their blob and has evaluated the
+    /// calls that read it. So no result may go on pointing into them.
+    void set_borrowed(bool borrowed) { borrowed_ = borrowed; }
+    [[nodiscard]] bool is_borrowed() const { return borrowed_; }
+    /// Whether `on_host` copies nothing, and gives bytes that its devices can use where they are.
+    [[nodiscard]] bool may_be_viewed() const;
     /// What `leave` would free: nothing while a view points into the device's copy.
     [[nodiscard]] std::size_t freeable_bytes(const Home& home) const;
     /// Null unless the host can address them now. Good while the lock is held.
@@ -103,6 +109,7 @@ private:
     State state_;
     /// Single elements read from the device so far.
     std::uint8_t peeks_ = 0;
+    bool borrowed_ = false;
     std::uint32_t owners_ = 0;
     MemPtr host_;
     std::unique_ptr<const std::string> digest_;

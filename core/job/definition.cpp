@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "graph/kernel_source.hpp"
+#include "graph/node.hpp"
 #include "job/data_file.hpp"
 #include "job/format.hpp"
 #include "job/numbers.hpp"
@@ -52,7 +53,7 @@ Blob load_bare(const Runtime& runtime, const std::filesystem::path& path, Type t
         if (data.bytes.size() % size_of(type) != 0)
             throw FileError{fmt::format("its {} bytes are not a whole number of {} elements",
                                         data.bytes.size(), name_of(type))};
-        return runtime.borrow(type, data.bytes, data.mem);
+        return graph::as_own(runtime.borrow(type, data.bytes, data.mem));
     });
 }
 
@@ -94,7 +95,7 @@ Outputs define_values(Scope& scope, const Json& definition) {
                 rethrow_at(fmt::format("element {}", i));
             }
         }
-        return only_output(scope.runtime.borrow(type, data.bytes, data.mem));
+        return only_output(graph::as_own(scope.runtime.borrow(type, data.bytes, data.mem)));
     });
 }
 

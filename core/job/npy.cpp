@@ -1,5 +1,6 @@
 // NumPy's .npy format: a magic string, a version, a Python dict that describes the array, and its bytes.
 #include "base/files.hpp"
+#include "graph/node.hpp"
 #include "job/data_file.hpp"
 #include "job/messages.hpp"
 #include "job/npz.hpp"
@@ -207,7 +208,7 @@ Blob read_npy(const Runtime& runtime, DataReader& file) {
     auto data = file.read_rest();
     if (header.big_endian) swap_byte_order(data.bytes, size_of(header.type));
     if (header.fortran_order) data = in_c_order(data.bytes, header);
-    return runtime.borrow(header.type, data.bytes, data.mem);
+    return graph::as_own(runtime.borrow(header.type, data.bytes, data.mem));
 }
 
 Blob load_array(const Runtime& runtime, const std::filesystem::path& path,

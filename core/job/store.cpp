@@ -194,7 +194,7 @@ std::optional<Blob> ResultStore::find(const Runtime& runtime, std::string_view i
         if (!type) return std::nullopt;
         const auto data = file.read_rest();
         if (header != job::entry_header(id, *type, job::as_text(data.bytes))) return std::nullopt;
-        return runtime.borrow(*type, data.bytes, data.mem);
+        return graph::as_own(runtime.borrow(*type, data.bytes, data.mem));
     } catch (const FileError&) {
         return std::nullopt;
     }

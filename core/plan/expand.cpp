@@ -121,13 +121,11 @@ private:
 
     void add_pieces(const Outline::Call& call) {
         std::vector<Use> uses{write(call.result, Start::anything)};
-        std::size_t left = uses[0].bytes;
         for (const auto& operand : outline_.operands_of(call)) {
             Use piece = read(operand.source);
-            piece.offset = operand.number;
-            piece.bytes = std::min(piece.bytes - piece.offset, left);
-            left -= piece.bytes;
+            if (call.slice) piece.bytes = uses[0].bytes;
             if (piece.bytes != 0) uses.push_back(piece);
+            if (call.slice) uses.push_back({.kind = Use::Kind::scalar, .offset = operand.number});
         }
         add(nullptr, {}, std::move(uses));
     }

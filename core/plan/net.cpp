@@ -1,6 +1,7 @@
 #include "plan/net.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 namespace lazycl::plan {
@@ -154,9 +155,13 @@ private:
     void add_pieces(const Task& task) {
         std::size_t offset = 0;
         for (const Use& piece : std::span{task.uses}.subspan(1)) {
+            if (piece.kind == Use::Kind::scalar) {
+                net_.slices.push_back({net_.ops.size() - 1, piece.offset});
+                continue;
+            }
             add_op({.kind = DependOp::Kind::copy,
                     .args = {lock(task.uses[0].buffer, Lock::write, offset, piece.bytes),
-                             lock(piece.buffer, Lock::read, piece.offset, piece.bytes)}});
+                             lock(piece.buffer, Lock::read, 0, piece.bytes)}});
             offset += piece.bytes;
         }
     }
@@ -197,6 +202,18 @@ ValuePar Net::add_constant(std::uint64_t bits, std::size_t size) {
     const auto word = std::as_bytes(std::span{&bits, 1});
     constants.insert(constants.end(), word.begin(), word.end());
     return {constants_id, constants.size() - word.size(), size};
+}
+
+std::optional<std::vector<DependOp>> Net::ops_for(std::span<const std::byte> scalars) const {
+    std::optional<std::vector<DependOp>> moved;
+    for (const Slice& slice : slices) {
+        std::size_t offset = 0;
+        std::memcpy(&offset, &scalars[slice.scalar], sizeof offset);
+        if (std::get<LockPar>(ops[slice.op].args[1]).offset == offset) continue;
+        if (!moved) moved = ops;
+        std::get<LockPar>((*moved)[slice.op].args[1]).offset = offset;
+    }
+    return moved;
 }
 
 Net make_net(const Schedule& schedule, const DeviceInfo& device) {

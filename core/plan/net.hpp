@@ -22,11 +22,17 @@ struct Net {
         std::uint32_t op;
         std::uint32_t task;
     };
+    /// A copy whose offset in its source is among the batch's scalars.
+    struct Slice {
+        std::size_t op;
+        std::size_t scalar;
+    };
 
     std::vector<In> ins;
     /// A kernel's op has the user's fork and the task's arguments, and no code yet.
     std::vector<DependOp> ops;
     std::vector<Launch> launches;
+    std::vector<Slice> slices;
     /// The kept buffers, new and uploaded, and where each ends up. Empty ones are left out.
     std::vector<std::uint32_t> out_buffers;
     std::vector<DependParam> outs;
@@ -38,6 +44,8 @@ struct Net {
     std::size_t largest_param = 0;
 
     ValuePar add_constant(std::uint64_t bits, std::size_t size);
+    /// The ops with their slices' offsets as `scalars` has them, or nothing if `ops` has those already.
+    [[nodiscard]] std::optional<std::vector<DependOp>> ops_for(std::span<const std::byte> scalars) const;
 };
 
 Net make_net(const Schedule& schedule, const DeviceInfo& device);

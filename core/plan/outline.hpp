@@ -33,7 +33,7 @@ struct Outline {
         std::uint32_t source = none;
         std::uint32_t result = none;
         /// A by-value argument's offset among the batch's scalars; a `local` buffer's size; an op's shape;
-        /// or, for a piece, its offset in `source`.
+        /// or where a slice's offset is among the scalars.
         std::uint64_t number = 0;
         /// An op's blob's type.
         Type type = Type::bytes;
@@ -48,6 +48,8 @@ struct Outline {
         std::uint32_t first_operand = 0;
         std::uint32_t operand_count = 0;
         ForkSize fork;
+        /// It has one piece, which may start anywhere in its buffer.
+        bool slice = false;
         bool operator==(const Call&) const = default;
     };
 

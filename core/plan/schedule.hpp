@@ -11,7 +11,7 @@ using Start = compiler::Chain::Buffer::Start;
 /// One argument of a task.
 struct Use {
     enum class Kind : std::uint8_t {
-        read,      // `bytes` of `buffer` from `offset`
+        read,      // the first `bytes` of `buffer`
         write,     // all of `buffer`, which starts as `start` says
         scalar,    // `bytes` of the batch's scalars from `offset`
         constant,  // the low `bytes` of `offset` itself
@@ -39,7 +39,8 @@ struct Fused {
 };
 
 struct Task {
-    /// With neither, the first use is written with the others, end to end.
+    /// With neither, the first use is written with the others, end to end. A scalar after a piece says
+    /// where in its buffer that piece starts.
     graph::KernelSourcePtr kernel;
     std::shared_ptr<const Fused> fused;
     ForkSize fork;

@@ -182,8 +182,9 @@ std::vector<DependIn> Batch::gather_ins(const Plan& plan) {
 void Batch::execute(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read) try {
     const plan::Net& net = plan.net;
     if (net.ops.empty() && net.outs.empty()) return commit(net, {}, nullptr, nullptr);
+    const auto moved = net.ops_for(capture_->scalars);
     auto ins = gather_ins(plan);
-    DependResult result = backend_.port->call_dependnet(ins, net.ops, net.outs);
+    DependResult result = backend_.port->call_dependnet(ins, moved ? *moved : net.ops, net.outs);
     ++backend_.batches;
     MemPtr read;
     {

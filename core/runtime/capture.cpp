@@ -113,6 +113,14 @@ private:
         }
     }
 
+    void add_slice_operand(Node& node) {
+        const graph::Operand& whole = node.operands()[0];
+        auto& operand = outline_.operands.emplace_back();
+        operand.source = source(whole);
+        const std::size_t offset = graph::piece_of(node, whole).offset;
+        std::ranges::copy(std::as_bytes(std::span{&offset, 1}), new_scalar(operand, sizeof offset).begin());
+    }
+
     void add(Node& node) {
         plan::Outline::Call call{.first_operand = static_cast<std::uint32_t>(outline_.operands.size()),
                                  .fork = node.fork};
@@ -122,11 +130,11 @@ private:
         } else if (node.kind == Node::Kind::op) {
             call.op = &node.op();
             add_op_operands(node);
+        } else if (node.kind == Node::Kind::slice) {
+            call.slice = true;
+            add_slice_operand(node);
         } else {
-            for (const auto& given : node.operands())
-                if (given.source != nullptr)
-                    outline_.operands.push_back(
-                        {.source = source(given), .number = graph::piece_of(node, given).offset});
+            for (const auto& given : node.operands()) outline_.operands.push_back({.source = source(given)});
         }
         if (node.kind != Node::Kind::kernel) call.result = result(node.outputs()[0]);
         call.operand_count = static_cast<std::uint32_t>(outline_.operands.size()) - call.first_operand;

@@ -13,7 +13,8 @@ struct Capture {
     plan::Outline outline;
     /// By the outline's buffer: what it stands for.
     std::vector<graph::Output*> outputs;
-    /// The by-value arguments. Those that are blobs not yet on the host are zeros.
+    /// The by-value arguments and the slices' offsets. Arguments that are blobs not yet on the host are
+    /// zeros.
     std::vector<std::byte> scalars;
 };
 

@@ -20,6 +20,16 @@ Blob join_pieces(Node& node, const std::vector<Blob>& blobs) {
     return graph::leaf(node.engine, Type::bytes, std::move(joined.mem));
 }
 
+Blob view_piece(Node& node, const Blob& whole) {
+    const graph::Piece piece = graph::piece_of(node, node.operands()[0]);
+    graph::Value& value = *graph::Handles::output(whole).value;
+    const MemPtr mem = value.on_host();
+    Blob view =
+        graph::leaf(node.engine, Type::bytes, host_mem({mem->host() + piece.offset, piece.bytes}, mem));
+    graph::Handles::output(view).value->set_borrowed(value.is_borrowed()); // nobody else can see it yet
+    return view;
+}
+
 /// Finishes the node if `blob` is evaluated; else returns it.
 Blob conclude(graph::ForestLock& lock, Node& node, const Blob& blob, bool reproducible) {
     const graph::Output& from = graph::Handles::output(blob);
@@ -35,6 +45,7 @@ Blob conclude(graph::ForestLock& lock, Node& node, const Blob& blob, bool reprod
 
 Blob step_on_host(Node& node, std::size_t attempt) {
     std::vector<Blob> operands;
+    bool view = false;
     {
         graph::ForestLock lock;
         while (node.state == Node::State::running) lock.wait();
@@ -45,6 +56,7 @@ Blob step_on_host(Node& node, std::size_t attempt) {
         if (node.kind == Node::Kind::host && node.host().returned.blob)
             return conclude(lock, node, node.host().returned.blob, node.host().returned.reproducible);
         if (!node.settled) graph::settle(node);
+        view = graph::is_view(node);
         for (const auto& operand : node.operands())
             if (operand.source != nullptr) operands.push_back(graph::Handles::blob(operand));
         node.state = Node::State::running;
@@ -53,8 +65,9 @@ Blob step_on_host(Node& node, std::size_t attempt) {
     HostResult result;
     std::exception_ptr failure;
     try {
-        result = node.kind == Node::Kind::host ? node.host().run(operands)
-                                               : HostResult{join_pieces(node, operands)};
+        result = node.kind == Node::Kind::host
+                     ? node.host().run(operands)
+                     : HostResult{view ? view_piece(node, operands[0]) : join_pieces(node, operands)};
         if (!result.blob) throw EvaluationError{"a host function returned an empty Blob handle"};
     } catch (...) {
         failure = std::current_exception();

@@ -68,7 +68,7 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
         auto net = plan::make_net(schedule, device);
         note(fmt::format("{} calls", outline.calls.size()), begin);
         if (net.bytes > capacity && outline.calls.size() > 1) return nullptr;
-        auto made = finish(std::move(net), schedule);
+        auto made = finish(std::move(net), schedule, capture.scalars);
         ++made_;
         return made;
     };
@@ -85,7 +85,9 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
     return plan_for(schedule, begin);
 }
 
-PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule) {
+PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
+    // Most slices stay where they first were, and then no batch copies the ops.
+    if (auto ops = net.ops_for(scalars)) net.ops = std::move(*ops);
     linker_.link(net, schedule);
     const auto constants = std::make_shared<const std::vector<std::byte>>(std::move(net.constants));
     return std::make_shared<const Plan>(Plan{std::move(net), host_mem(*constants, constants)});
@@ -98,7 +100,7 @@ void Plans::fuse_in_background(Entry& entry) {
         const auto plain = plan::expand(entry.outline, port_->info());
         const auto schedule = plan::fuse(plain, entry.first_scalars, port_->info());
         if (schedule.tasks.size() < plain.tasks.size()) {
-            fused = finish(plan::make_net(schedule, port_->info()), schedule);
+            fused = finish(plan::make_net(schedule, port_->info()), schedule, entry.first_scalars);
             if (compiler::target_for(port_->info()).tuning.warms_up) warm_up(*fused, schedule);
         }
     } catch (const std::exception& error) {

@@ -41,7 +41,7 @@ private:
 
     PlanPtr find(const plan::Outline& outline);
     PlanPtr make(const Capture& capture, std::size_t capacity);
-    PlanPtr finish(plan::Net net, const plan::Schedule& schedule);
+    PlanPtr finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars);
     void fuse_in_background(Entry& entry);
     void warm_up(const Plan& plan, const plan::Schedule& schedule);
     void note(std::string name, std::chrono::steady_clock::time_point begin) const;

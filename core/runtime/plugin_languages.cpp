@@ -1,6 +1,7 @@
 #include "runtime/plugin_languages.hpp"
 
 #include "base/plugins.hpp"
+#include "graph/node.hpp"
 
 #include <lazycl/error.hpp>
 #include <lazycl/runtime.hpp>
@@ -52,7 +53,7 @@ HostResult run_language(const base::Plugin& plugin, const lazycl_language& table
     if (result.type > LAZYCL_TYPE_F64 || result.mem->size() % size_of(type) != 0)
         throw EvaluationError{fmt::format("{}: its result of {} bytes can't have element type {}",
                                           plugin.name, result.mem->size(), result.type)};
-    return {call.runtime.borrow(type, {result.mem->host(), result.mem->size()}, result.mem),
+    return {graph::as_own(call.runtime.borrow(type, {result.mem->host(), result.mem->size()}, result.mem)),
             result.reproducible != 0};
 }
 

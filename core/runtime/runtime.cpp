@@ -37,8 +37,14 @@ Blob Runtime::wrap(Type type, std::span<const std::byte> bytes) const {
     return graph::leaf(engine_, type, bytes);
 }
 
-Blob Runtime::borrow(Type type, std::span<const std::byte> bytes, std::shared_ptr<const void> owner) const {
+Blob Runtime::adopt(Type type, std::span<const std::byte> bytes, std::shared_ptr<const void> owner) const {
     return graph::leaf(engine_, type, host_mem(bytes, std::move(owner)));
+}
+
+Blob Runtime::borrow(Type type, std::span<const std::byte> bytes, std::shared_ptr<const void> owner) const {
+    Blob blob = adopt(type, bytes, std::move(owner));
+    graph::Handles::output(blob).value->set_borrowed(true); // nobody else can see it yet
+    return blob;
 }
 
 Blob Runtime::fill(Type type, std::size_t count, std::size_t element_size,

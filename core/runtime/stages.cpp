@@ -1,6 +1,6 @@
 #include "runtime/stages.hpp"
 
-#include "graph/kernel_source.hpp"
+#include "graph/calls.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -88,8 +88,8 @@ std::uint32_t Stages::level_of(Node& node) const {
     }
     // Pieces of host bytes are cut on the host, so that a slice doesn't upload all of its blob.
     const bool pieces = node.kind == Node::Kind::slice || node.kind == Node::Kind::concat;
-    const bool host =
-        node.kind == Node::Kind::host || node.kind == Node::Kind::attempt || (pieces && inputs_on_host);
+    const bool host = node.kind == Node::Kind::host || node.kind == Node::Kind::attempt ||
+                      (pieces && (inputs_on_host || graph::is_view(node)));
     return (level % 2 == 0) == host ? level : level + 1;
 }
 

@@ -82,7 +82,7 @@ public:
     template <Element T>
     [[nodiscard]] Blob wrap(std::vector<T> elements) const {
         const auto owner = std::make_shared<const std::vector<T>>(std::move(elements));
-        return borrow(std::span{*owner}, owner);
+        return adopt(type_of<T>(), std::as_bytes(std::span{*owner}), owner);
     }
     /// Copies.
     template <Element T, std::size_t N>
@@ -141,6 +141,9 @@ public:
     [[nodiscard]] std::vector<std::vector<const void*>> fused_groups(const std::vector<Blob>& blobs) const;
 
 private:
+    /// As `borrow`, for bytes that nobody else can reach.
+    [[nodiscard]] Blob adopt(Type type, std::span<const std::byte> bytes,
+                             std::shared_ptr<const void> owner) const;
     [[nodiscard]] Blob fill(Type type, std::size_t count, std::size_t element_size,
                             std::function<void(std::span<std::byte>)> write) const;
 

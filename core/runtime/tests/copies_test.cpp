@@ -28,6 +28,16 @@ BOOST_AUTO_TEST_CASE(a_value_that_is_updated_in_place_gets_a_new_digest) {
     BOOST_TEST(x.digest() == lz.wrap(counting(8, 2)).digest());
 }
 
+/// Counts the copies that a device is asked to make of its own buffers.
+struct CopyCounter : Relay {
+    DependResult call_dependnet(std::span<const DependIn> ins, std::span<const DependOp> ops,
+                                std::span<const DependParam> outs) override {
+        copies += std::ranges::count(ops, DependOp::Kind::copy, &DependOp::kind);
+        return Relay::call_dependnet(ins, ops, outs);
+    }
+    std::ptrdiff_t copies = 0;
+};
+
 constexpr std::size_t items = 4096;
 constexpr std::size_t blob_bytes = items * sizeof(int);
 /// Large enough for a device that shares the host's memory to lend it.
@@ -91,6 +101,67 @@ BOOST_AUTO_TEST_CASE(a_full_device_takes_back_what_another_runtime_has_of_a_shar
         if (first.stats().device_bytes != 0) throw OutOfMemory{"full"};
     };
     BOOST_TEST(element(Runtime{port}, weights, 2) == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_sliding_window_is_planned_once) {
+    for (const Fusion fusion : {Fusion::never, Fusion::always}) {
+        const Runtime lz{{.fusion = fusion}};
+        const Blob x = made_on_device(lz, items);
+        const auto plans = lz.stats().plans;
+        for (int frame = 0; frame < 50; ++frame) {
+            const int first = (frame + 7) % 20;
+            const Blob window = add(lz, x.slice(first, 100), 1).slice(frame, 10);
+            BOOST_CHECK(add(lz, add(lz, window, 1), 1).to_vector<int>() == counting(10, first + frame + 3));
+        }
+        BOOST_TEST(lz.stats().plans == plans + 1);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_slice_of_host_bytes_points_into_them_unless_it_would_keep_too_many_alive) {
+    const Runtime lz;
+    const Blob whole = lz.wrap(counting(16 * items));
+    const int* const start = whole.view<int>().data();
+    const Blob part = whole.slice(3, 2 * items);
+    BOOST_TEST(part.view<int>().data() == start + 3);
+    BOOST_TEST(part.slice(5, items).view<int>().data() == start + 8);
+    BOOST_TEST(whole.slice(3, items).view<int>().data() != start + 3);
+    const Blob misalignment =
+        lz.call("opencl1.2:(global ulong* o, global const int* x) { o[0] = (ulong)x % 128; }",
+                {.global = 1, .math = Math::native}, {out(1), part});
+    BOOST_TEST(misalignment.at<std::uint64_t>(0) == 0U);
+    BOOST_TEST(element(lz, part, 1) == 4);
+}
+
+BOOST_AUTO_TEST_CASE(an_evaluated_slice_lets_go_of_borrowed_bytes) {
+    const Runtime lz;
+    const auto numbers = std::make_shared<std::vector<int>>(counting(items));
+    Blob whole = lz.borrow(std::span{*numbers}, numbers);
+    const std::vector parts{whole.slice(1, items - 1), whole.slice(2, items - 2).slice(1, items - 3)};
+    lz.eval(parts);
+    whole = {};
+    BOOST_TEST(numbers.use_count() == 1);
+    std::ranges::fill(*numbers, 0);
+    BOOST_TEST(parts[0].at<int>(4) == 5);
+    BOOST_TEST(parts[1].at<int>(4) == 7);
+}
+
+BOOST_AUTO_TEST_CASE(a_slice_of_shared_memory_is_a_view_that_no_update_reaches) {
+    const auto port = std::make_shared<CopyCounter>();
+    const Runtime lz{port};
+    Blob whole = made_on_device(lz, lent_items);
+    for (int first = 0; first < 320; first += 32) {
+        const Blob sum = add(lz, whole.slice(first, 1024), 1);
+        BOOST_TEST(sum.at<int>(2) == first + 3);
+    }
+    const Blob half = whole.slice(32, lent_items / 2);
+    lz.eval({half});
+    BOOST_TEST(port->copies == (lz.device().shares_host_memory ? 0 : 11));
+    if (lz.device().shares_host_memory) BOOST_TEST(half.view<int>().data() == whole.view<int>().data() + 32);
+
+    whole = lz.call("opencl1.2:(global int* x) { x[33] = -1; }", {.global = 1}, {consume(std::move(whole))});
+    BOOST_TEST(whole.at<int>(33) == -1);
+    BOOST_TEST(half.at<int>(1) == 33);
+    BOOST_TEST(element(lz, half, 1) == 33);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

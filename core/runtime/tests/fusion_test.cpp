@@ -26,8 +26,9 @@ Blob special_values(const Runtime& lz, std::mt19937& random, std::size_t size) {
 }
 
 /// The digests of a random forest's results, and of the intermediates that it holds. `other` makes some of
-/// the calls.
-std::vector<std::string> run_forest(const Runtime& lz, const Runtime& other, unsigned seed) {
+/// the calls. As the `oracle` it leaves out what saves copies.
+std::vector<std::string> run_forest(const Runtime& lz, const Runtime& other, unsigned seed,
+                                    bool oracle = false) {
     constexpr std::array kernels{
         "scale",        "divide",     "squash",          "move",         "bits",     "guarded",
         "leaves_early", "accumulate", "reads_an_output", "does_nothing", "rewrites", "one_byte",
@@ -44,7 +45,19 @@ std::vector<std::string> run_forest(const Runtime& lz, const Runtime& other, uns
         if (random() % 2 == 0) return any();
         return consume(any());
     };
+    const auto sliced = [&](const Blob& blob, std::size_t first, std::size_t count) {
+        if (!oracle) return blob.slice(first, count);
+        const auto all = blob.to_vector<float>();
+        return lz.wrap(std::span{all}.subspan(first, count));
+    };
     for (int call = 0; call < 10; ++call) {
+        if (random() % 16 == 0) lz.eval({any()});
+        if (random() % 8 == 0) {
+            const Blob pair = concat({any(), any()});
+            if (random() % 2 == 0) lz.eval({pair});
+            const std::size_t first = random() % 2 == 0 ? random() % size : random() % size / 32 * 32;
+            made.push_back(sliced(pair, first, size));
+        }
         if (random() % 16 == 0) made.push_back(concat({any().slice(1, size - 1), any().slice(0, 1)}));
         const Launch launch{.global = random() % 16 == 0 ? size / 2 : size,
                             .kernel = kernels[random() % (random() % 2 == 0 ? elementwise : kernels.size())]};
@@ -96,7 +109,7 @@ BOOST_AUTO_TEST_CASE(random_forests_give_the_same_bytes_fused_unfused_and_on_ref
     const bool both_forms = unfused.device().strict || unfused.device().kind != DeviceInfo::Kind::cpu;
     std::array<std::uint64_t, 3> launches{};
     for (unsigned seed = first; seed < first + forests; ++seed) {
-        const auto expected = run_forest(reference, reference, seed);
+        const auto expected = run_forest(reference, reference, seed, true);
         const auto check = [&](const Runtime& lz, const char* way, const Runtime* other = nullptr) {
             BOOST_TEST_CONTEXT("seed " << seed << ", " << way)
             BOOST_CHECK(run_forest(lz, other != nullptr ? *other : lz, seed) == expected);
