@@ -3,6 +3,7 @@
 #include "clc/large_stack.hpp"
 #include "clc/limits.hpp"
 #include "clc/parse/parser.hpp"
+#include "clc/portable.hpp"
 #include "clc/preprocess/flatten.hpp"
 #include "clc/preprocess/preprocessor.hpp"
 
@@ -55,7 +56,12 @@ std::optional<std::size_t> name_kernel(std::vector<Token>& tokens, NameTable& na
     return at - 1;
 }
 
-Module compile_here(const Source& source) {
+struct Compiled {
+    Module module;
+    bool has_dropped_code = false;
+};
+
+Compiled compile_here(const Source& source) {
     const Options options = parse_options(source.options, source.native);
     const auto program = std::make_shared<Program>();
     NameTable names;
@@ -64,7 +70,8 @@ Module compile_here(const Source& source) {
     const std::optional<std::size_t> nameless = name_kernel(tokens, names);
 
     Module module;
-    for (const Function* function : Parser(*program, tokens, options).translation_unit()) {
+    Parser parser(*program, tokens, options);
+    for (const Function* function : parser.translation_unit()) {
         Kernel& kernel = module.kernels.emplace_back(
             Kernel{.name = function->name, .required_local = function->required_local});
         for (const Variable* parameter : function->parameters)
@@ -82,7 +89,7 @@ Module compile_here(const Source& source) {
     module.identity =
         fmt::format("{} {}\n{}", source.native ? "native" : "strict", module.options, flat.without_places);
     module.includes = includes.searched();
-    return module;
+    return {std::move(module), parser.has_dropped_code()};
 }
 
 } // namespace
@@ -92,7 +99,32 @@ Module compile(const Source& source) {
         throw CompileError(fmt::format("{}: error: the source is larger than the limit of {} MiB",
                                        source.file.empty() ? "<code>" : source.file,
                                        limits::source_bytes >> 20));
-    return with_large_stack([&] { return compile_here(source); });
+    return with_large_stack([&] { return compile_here(source).module; });
+}
+
+std::vector<std::vector<bool>> only_read_outputs(const Module& native) {
+    Compiled strict;
+    try {
+        if (is_portable_text(native.source))
+            strict = with_large_stack(
+                [&] { return compile_here({.text = native.source, .options = native.options}); });
+    } catch (const CompileError&) { // it uses an extension or a vendor's option, say
+    }
+    // A vendor may fold a condition the other way. An order-dependent kernel may reach one buffer from
+    // another.
+    const bool sure = !strict.has_dropped_code && strict.module.kernels.size() == native.kernels.size();
+    std::vector<std::vector<bool>> only_read;
+    for (std::size_t k = 0; k < native.kernels.size(); ++k) {
+        auto& flags = only_read.emplace_back(native.kernels[k].parameters.size());
+        if (!sure) continue;
+        const Kernel& kernel = strict.module.kernels[k];
+        if (kernel.order_dependent || kernel.name != native.kernels[k].name ||
+            kernel.parameters.size() != flags.size())
+            continue;
+        for (std::size_t i = 0; i < flags.size(); ++i)
+            flags[i] = kernel.parameters[i].kind == Parameter::Kind::output && !kernel.parameters[i].written;
+    }
+    return only_read;
 }
 
 } // namespace lazycl::clc

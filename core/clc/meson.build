@@ -1,4 +1,4 @@
-clc_sources = files('compile.cpp', 'large_stack.cpp')
+clc_sources = files('compile.cpp', 'large_stack.cpp', 'portable.cpp')
 foreach part : ['preprocess', 'parse', 'tree', 'analysis']
   subdir(part)
 endforeach

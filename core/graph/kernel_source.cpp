@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "clc/portable.hpp"
 #include "graph/registry.hpp"
 
 #include <lazycl/error.hpp>
@@ -89,10 +90,12 @@ ParsedProgramPtr parse_program(const ProgramKey& key) {
     const auto recipe = std::make_shared<const Recipe::Code>(
         Recipe::Code{fmt::format("{}:{}", opencl_language, module->source),
                      fmt::format("{}:{}", opencl_language, module->identity)});
+    const auto only_read =
+        key.native ? clc::only_read_outputs(*module) : std::vector<std::vector<bool>>(module->kernels.size());
     for (const auto& kernel : module->kernels)
         program->kernels.push_back(std::make_shared<const KernelSource>(
             KernelSource{module, &kernel, key.native, next_id++, kernel_label(kernel, program->source.file),
-                         primary_output(kernel), recipe}));
+                         primary_output(kernel), recipe, only_read[program->kernels.size()]}));
     return program;
 }
 

@@ -20,6 +20,8 @@ struct KernelSource {
     /// The position of the output that `call` returns. Empty if there is no output.
     std::optional<std::size_t> primary;
     std::shared_ptr<const Recipe::Code> recipe;
+    /// By parameter, for a native kernel alone: an output that is certainly left as it starts.
+    std::vector<bool> only_read{};
 
     /// The extents of its latest call, which the next is likely to repeat. Under the graph's lock.
     struct Extents {

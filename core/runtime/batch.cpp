@@ -66,6 +66,8 @@ bool Batch::try_claim(std::span<Node* const> nodes, std::vector<Blob>& to_fetch)
         else if (!buffers[i].kept)
             graph::stop_sharing(*output.node); // an equal call made from now on would find no value here
     }
+    for (const auto& unchanged : capture_->unchanged)
+        if (unchanged.buffer == plan::none) graph::stop_sharing(*unchanged.output->node);
     claimed_ = std::move(wanted);
     for (Node* node : claimed_) node->state = Node::State::running;
     return true;
@@ -226,6 +228,9 @@ void Batch::commit(const plan::Net& net, const std::vector<MemPtr>& outs, const 
         if (buffers[i].kept && !buffers[i].external && buffers[i].bytes == 0 &&
             is_held(*capture_->outputs[i]))
             lock.set_value(*capture_->outputs[i], std::make_shared<graph::Value>(host_mem({}, nullptr)));
+    for (const auto& [output, buffer] : capture_->unchanged)
+        if (buffer != plan::none && is_held(*output) && !output->value)
+            lock.set_value(*output, inputs[buffer]);
     for (Node* node : claimed_) lock.finish(*node);
     claimed_.clear();
 }

@@ -32,6 +32,8 @@ private:
         std::uint32_t count = 0;
         bool consumed = false;
         bool in_out = false;
+        /// An unchanged output will have its value.
+        bool shared = false;
     };
 
     std::uint32_t new_buffer(Output& output, const plan::Buffer& buffer) {
@@ -54,7 +56,7 @@ private:
         if (!listed) output.number = new_buffer(output, {.bytes = output.bytes, .external = true});
         Reads& reads = reads_[output.number];
         reads = {reads.count + 1, reads.consumed || operand.has(graph::Operand::consumed),
-                 reads.in_out || in_out};
+                 reads.in_out || in_out, reads.shared};
         return output.number;
     }
 
@@ -78,6 +80,21 @@ private:
         return index;
     }
 
+    /// Whether an output that is only read needs no buffer: nobody wants it, or it can have its start's
+    /// value.
+    static bool needs_no_buffer(const Output& output, const Output& start) {
+        return output.holders.load(std::memory_order_acquire) == 0 ||
+               (output.readers == 0 && start.value && !start.value->is_borrowed());
+    }
+
+    std::uint32_t unchanged(Output& output, const graph::Operand& start) {
+        const std::uint32_t buffer = source(start);
+        const bool held = output.holders.load(std::memory_order_acquire) != 0;
+        reads_[buffer].shared |= held;
+        capture_.unchanged.push_back({&output, held ? buffer : plan::none});
+        return buffer;
+    }
+
     void add_kernel_operands(Node& node) {
         const auto& parameters = node.kernel().kernel->parameters;
         Output* next_output = node.outputs().data();
@@ -92,6 +109,11 @@ private:
                 continue;
             }
             const bool is_output = graph::makes_output(parameters[i], given);
+            if (is_output && given.source != nullptr && node.kernel().native && node.kernel().only_read[i] &&
+                needs_no_buffer(*next_output, *given.source)) {
+                operand.source = unchanged(*next_output++, given);
+                continue;
+            }
             if (parameters[i].kind == clc::Parameter::Kind::local) operand.number = given.word;
             if (given.source != nullptr) operand.source = source(given, is_output);
             if (is_output) operand.result = result(*next_output++);
@@ -149,7 +171,7 @@ private:
         buffer.may_be_immediate =
             value.host_bytes() != nullptr && buffer.bytes <= plan::immediate_bytes && buffer.bytes % 4 == 0;
         // A port never writes to host bytes: it gives the kernel a copy.
-        const bool sole = !held && reads.in_out && value.has_one_owner();
+        const bool sole = !held && !reads.shared && reads.in_out && value.has_one_owner();
         buffer.disposable = sole && (reads.consumed || !value.is_on_a_device());
     }
 

@@ -16,6 +16,14 @@ struct Capture {
     /// The by-value arguments and the slices' offsets. Arguments that are blobs not yet on the host are
     /// zeros.
     std::vector<std::byte> scalars;
+
+    /// An output that its native kernel leaves as it starts. The outline has only that start, as an input.
+    struct Unchanged {
+        graph::Output* output;
+        /// The external buffer whose value it is to share, or `none` if nobody holds it.
+        std::uint32_t buffer;
+    };
+    std::vector<Unchanged> unchanged;
 };
 
 } // namespace lazycl::runtime

@@ -25,6 +25,9 @@ class Checker {
 public:
     explicit Checker(Program& program) : program_(program) {}
 
+    /// A constant condition has left an operand that is no constant out of the tree.
+    [[nodiscard]] bool has_dropped_code() const { return has_dropped_code_; }
+
     template <class... Arguments>
     [[noreturn]] void fail(Location at, std::string_view format, const Arguments&... arguments) const {
         program_.sources.fail(at, fmt::vformat(format, fmt::make_format_args(arguments...)));
@@ -94,6 +97,7 @@ private:
 
     friend class BuiltinCall;
     Program& program_;
+    bool has_dropped_code_ = false;
 };
 
 /// A zero of an integer type, or one cast to `void*`.

@@ -140,9 +140,11 @@ const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, Lo
     if (is_logical && !left->type->is_vector() && !right->type->is_vector()) {
         left = condition(left);
         right = condition(right);
-        if (left->kind == ExprKind::constant)
-            return convert((left->bits != 0) == (op == Operator::logical_or) ? left : right,
-                           numeric_type(Scalar::i32));
+        if (left->kind == ExprKind::constant) {
+            const bool decides = (left->bits != 0) == (op == Operator::logical_or);
+            has_dropped_code_ |= decides && right->kind != ExprKind::constant;
+            return convert(decides ? left : right, numeric_type(Scalar::i32));
+        }
         return truth({.kind = ExprKind::logical, .op = op, .location = at, .operands = {left, right}});
     }
     if (left->type->is_pointer() || right->type->is_pointer()) return pointer_operation(op, left, right, at);
@@ -189,7 +191,10 @@ const Expr* Checker::conditional(const Expr* test, const Expr* yes, const Expr* 
         if (expr->type == type) return expr;
         return type->is_void() ? cast(expr, type, at) : implicit(expr, type, "in this '?:'");
     };
-    if (test->kind == ExprKind::constant) return arm(test->bits ? yes : no);
+    if (test->kind == ExprKind::constant) {
+        has_dropped_code_ |= (test->bits ? no : yes)->kind != ExprKind::constant;
+        return arm(test->bits ? yes : no);
+    }
     return make(
         {.kind = ExprKind::conditional, .location = at, .type = type, .operands = {test, arm(yes), arm(no)}});
 }

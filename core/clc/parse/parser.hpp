@@ -45,6 +45,7 @@ public:
     /// Fills in the program, and returns its kernels in the order of the source. Of a native program only
     /// those kernels' signatures are meaningful.
     std::vector<const Function*> translation_unit();
+    [[nodiscard]] bool has_dropped_code() const { return checker_.has_dropped_code(); }
 
 private:
     /// A type as a declaration or typedef has it. An array has the qualifiers of its elements.

@@ -164,4 +164,58 @@ BOOST_AUTO_TEST_CASE(a_slice_of_shared_memory_is_a_view_that_no_update_reaches) 
     BOOST_TEST(element(lz, half, 1) == 33);
 }
 
+Outputs doubled(const Runtime& lz, const Argument::Value& x, const std::string& body = "",
+                const std::string& options = "") {
+    return lz.call_all("opencl1.2:kernel void twice(global int* x, global int* o) { o[0] = 2 * x[3];\n" +
+                           body + "\n}",
+                       {.global = 1, .options = options, .math = Math::native}, {{"x", x}, {"o", out(1)}});
+}
+
+BOOST_AUTO_TEST_CASE(a_native_call_copies_no_input_that_it_only_reads) {
+    const auto port = std::make_shared<CopyCounter>();
+    const Runtime lz{port};
+    const Blob x = made_on_device(lz, items);
+    const Blob pending = add(lz, x, 1);
+    const Blob alone = doubled(lz, pending)["o"];
+    BOOST_TEST(alone.at<int>(0) == 8);
+    const Outputs both = doubled(lz, x, "#define UNUSED 1", "-DN=2 -cl-fast-relaxed-math");
+    BOOST_TEST(both.entries.size() == 2U);
+    BOOST_TEST(both.primary == 0U);
+    BOOST_TEST(!both["x"].evaluated());
+    BOOST_TEST(both["o"].at<int>(0) == 6);
+    BOOST_CHECK(both["x"].to_vector<int>() == counting(items));
+    BOOST_TEST(!both["x"].reproducible());
+    BOOST_TEST(x.reproducible());
+    BOOST_TEST(port->copies == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_native_call_copies_an_input_that_any_compiler_might_write) {
+    const auto port = std::make_shared<CopyCounter>();
+    const Runtime lz{port};
+    const Blob x = made_on_device(lz, items);
+    for (const char* body :
+         {"x[0] = 1;", "#ifdef SOME_VENDOR\nx[0] = 1;\n#endif", "sizeof(size_t) == 4 && (x[0] = 1);",
+          "(sizeof(size_t) == 4 ? x : o)[0] = 6;", "#define JOIN(a, b) a ## b", "// ?\?/\nx[0] = 1;",
+          "o[0] += 0 * __OPENCL_VERSION__;"}) {
+        port->copies = 0;
+        const Blob result = doubled(lz, x, body)["o"];
+        BOOST_TEST(result.at<int>(0) == 6);
+        BOOST_TEST(port->copies == 1, body);
+    }
+    BOOST_CHECK(x.to_vector<int>() == counting(items));
+}
+
+BOOST_AUTO_TEST_CASE(an_unchanged_output_keeps_its_bytes_when_its_start_is_consumed) {
+    const Runtime lz;
+    for (const bool together : {false, true}) {
+        Blob x = made_on_device(lz, items);
+        const Blob same = doubled(lz, x)["x"];
+        if (!together) lz.eval({same});
+        x = lz.call("opencl1.2:(global int* x) { x[3] = -1; }", {.global = 1}, {consume(std::move(x))});
+        lz.eval({same, x});
+        BOOST_TEST(x.at<int>(3) == -1);
+        BOOST_TEST(same.at<int>(3) == 3);
+    }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -50,8 +50,22 @@ std::vector<std::string> run_forest(const Runtime& lz, const Runtime& other, uns
         const auto all = blob.to_vector<float>();
         return lz.wrap(std::span{all}.subspan(first, count));
     };
+    // It only moves bits, so every compiler gives the same.
+    const auto natively = [&](const Argument::Value& a, const Blob& b) {
+        return lz.call_all(
+            "opencl1.2:(global uint* a, global uint* b) { b[get_global_id(0)] ^= a[get_global_id(0)] >> 9; }",
+            {.global = size, .math = oracle ? Math::strict : Math::native},
+            {{"a", a}, {"b", b.as<std::uint32_t>()}});
+    };
     for (int call = 0; call < 10; ++call) {
         if (random() % 16 == 0) lz.eval({any()});
+        if (random() % 8 == 0) {
+            const Blob a = any().as<std::uint32_t>();
+            const Blob b = any();
+            const auto outputs = random() % 2 == 0 ? natively(a, b) : natively(consume(Blob{a}), b);
+            if (random() % 2 == 0) (random() % 2 == 0 ? held : made).push_back(outputs["a"].as<float>());
+            made.push_back(outputs["b"].as<float>());
+        }
         if (random() % 8 == 0) {
             const Blob pair = concat({any(), any()});
             if (random() % 2 == 0) lz.eval({pair});
