@@ -14,7 +14,7 @@ namespace lazycl::clc {
 
 struct Program;  // the typed tree
 struct Function; // a function in it
-struct Analysis; // what extent() and the lowering need beyond the fields below
+struct Analysis; // what extent() and the compiler need beyond the fields below
 
 struct Source {
     /// The file's path, for messages and quoted includes. Empty for code given as a string.

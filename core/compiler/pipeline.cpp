@@ -34,6 +34,7 @@ Unit Pipeline::prepare(const clc::Kernel& kernel) {
     check("translate", unit);
     RUN(inline_calls, unit);
     RUN(flatten_nesting, unit);
+    RUN(group_labels, unit);
     RUN(remove_jumps, unit);
     // A pointer that is kept in a struct can be followed only when the struct is in registers, and the struct
     // gets there only when the pointers to it have been followed.

@@ -1,4 +1,4 @@
-// The strict math functions as the lowering and the interpreter see them.
+// The strict math functions as the compiler and the interpreter see them.
 //
 // There is one scalar function for each math built-in and precision, named lzm_NAME_f32 and lzm_NAME_f64,
 // with the built-in's own parameters; a pointer parameter is private. Vectors are the caller's job, lane by

@@ -1,4 +1,4 @@
-// What the analysis keeps for extent() and for the lowering.
+// What the analysis keeps for extent() and for the compiler.
 #pragma once
 
 #include "clc/analysis/polynomial.hpp"

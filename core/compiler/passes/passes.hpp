@@ -11,6 +11,7 @@ namespace lazycl::compiler {
 // From the translated tree to plain, structured routines.
 void inline_calls(Unit& unit);
 void flatten_nesting(Unit& unit);
+void group_labels(Unit& unit);
 void remove_jumps(Unit& unit);
 /// In resolve_pointers.cpp. It resolves only the accesses that can touch just one object.
 void follow_pointers(Unit& unit);

@@ -84,6 +84,16 @@ BOOST_AUTO_TEST_CASE(jumps_go_anywhere) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_switch_has_many_cases) {
+    std::string code = "(global int* out) { for (int i = 0; i < 4; ++i) { int at = 4 * get_global_id(0) + i, "
+                       "n = 1; switch (at - 9L) {";
+    for (int place = 0; place < 60; ++place) {
+        code += fmt::format("case {}: n = n * 3 + {};", place < 20 ? place - 7 : 14 + place * 7 % 43, place);
+        code += place == 30 ? "default: --n;" : place % 7 == 3 ? "continue;" : place % 3 == 0 ? "break;" : "";
+    }
+    check_code(code + "} out[at] = n; } }");
+}
+
 BOOST_AUTO_TEST_CASE(nesting_is_deeper_than_drivers_take) {
     std::string code = "(global int* out) { int id = get_global_id(0), n = 0; local int seen;";
     for (int level = 0; level < 300; ++level)

@@ -108,6 +108,12 @@ BOOST_AUTO_TEST_CASE(deep_nesting_is_flattened) {
     CHECK_CHANGE(100, 27, "flatten_nesting", is(Opcode::loop), code + "out[i] = 1;");
 }
 
+BOOST_AUTO_TEST_CASE(many_labels_are_grouped_in_halves) {
+    std::string code = "switch (n) {";
+    for (int value = 0; value < 32; ++value) code += "case " + std::to_string(value) + ": ++i;";
+    CHECK_CHANGE(0, 2 + 4, "group_labels", is(Opcode::if_), code + "} out[i] = 1;");
+}
+
 BOOST_AUTO_TEST_CASE(jumps_are_removed) {
     const std::string code = "again: if (x[i] < 0) return; out[i++] = 1; if (i < n) goto again;";
     CHECK_CHANGE(2, 0, "remove_jumps", is(Opcode::jump), code);

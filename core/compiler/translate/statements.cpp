@@ -1,7 +1,36 @@
 // Statements. Whatever leaves the straight path (break, continue, return, switch, goto) is a jump to a label.
 #include "compiler/translate/translator.hpp"
 
+#include <algorithm>
+
 namespace lazycl::compiler {
+namespace {
+
+/// Cases for `length` values from `value` on, whose labels are numbered from `label` on.
+struct CaseRun {
+    std::uint64_t value;
+    std::uint64_t length;
+    std::uint64_t label;
+};
+
+/// Sets `number` to the label of the selector's case, if it has one. The runs are in the order of their
+/// values.
+void find_case(Builder& b, Value selector, std::span<const CaseRun> runs, Register* number) {
+    if (const std::size_t half = runs.size() / 2; half > 2) {
+        b.if_(
+            b.below(selector, b.constant(selector->type, runs[half].value)),
+            [&] { find_case(b, selector, runs.first(half), number); },
+            [&] { find_case(b, selector, runs.subspan(half), number); });
+        return;
+    }
+    for (const CaseRun& run : runs) {
+        const Value place = b.with(Opcode::subtract, selector, run.value);
+        const Value label = b.with(Opcode::add, b.bits_as(place, i32), run.label);
+        b.set(number, b.select(b.below(place, b.constant(place->type, run.length)), label, b.get(number)));
+    }
+}
+
+} // namespace
 
 void FunctionTranslator::run() {
     Routine& routine = b.routine;
@@ -118,18 +147,26 @@ void FunctionTranslator::switch_(const Stmt& stmt) {
     Register* cases = b.routine.new_register(i32, "case");
     const Value selector = scalar(*stmt.value);
     std::set<const Stmt*> entered;
+    std::vector<CaseRun> runs;
     int count = 0;
     int fallback = static_cast<int>(stmt.cases.size()) + 1;
     for (const Stmt* mark : stmt.cases) {
         marks_[mark] = {cases, ++count};
-        if (mark->is_default) fallback = count;
         enter_blocks_around(*mark, entered);
+        CaseRun* last = runs.empty() ? nullptr : &runs.back();
+        if (mark->is_default)
+            fallback = count;
+        else if (last && mark->bits > last->value && mark->bits - last->value == last->length &&
+                 last->label + last->length == std::uint64_t(count))
+            ++last->length;
+        else
+            runs.push_back({mark->bits, 1, std::uint64_t(count)});
     }
-    Value number = b.constant(i32, fallback);
-    for (const Stmt* mark : stmt.cases)
-        if (!mark->is_default)
-            number = b.select(b.equals(selector, mark->bits), b.constant(i32, marks_[mark].number), number);
-    b.jump(cases, number);
+    std::ranges::sort(runs, {}, &CaseRun::value);
+    Register* number = b.routine.new_register(i32, "case");
+    b.set(number, b.constant(i32, fallback));
+    find_case(b, selector, runs, number);
+    b.jump(cases, b.get(number));
     block(*stmt.body);
     b.label(cases, count + 1);
     b.label(end, 1);
