@@ -9,9 +9,9 @@ compiler_sources = files(
   'passes/forward_values.cpp', 'passes/fuse_elements.cpp', 'passes/fuse_group.cpp', 'passes/gather_barriers.cpp',
   'passes/group_labels.cpp', 'passes/group_layout.cpp', 'passes/hide_narrow_integers.cpp',
   'passes/hide_negative_zeros.cpp', 'passes/hide_receding_loops.cpp', 'passes/hint_loops.cpp',
-  'passes/hold_accumulators.cpp', 'passes/inline_calls.cpp', 'passes/join_branches.cpp', 'passes/launch_groups.cpp',
-  'passes/launch_items.cpp', 'passes/merge_accesses.cpp', 'passes/pass_objects.cpp', 'passes/promote_objects.cpp',
-  'passes/remove_dead_code.cpp', 'passes/remove_jumps.cpp', 'passes/resolve_pointers.cpp',
+  'passes/hold_accumulators.cpp', 'passes/inline_calls.cpp', 'passes/join_branches.cpp', 'passes/keep_loops_scalar.cpp',
+  'passes/launch_groups.cpp', 'passes/launch_items.cpp', 'passes/merge_accesses.cpp', 'passes/pass_objects.cpp',
+  'passes/promote_objects.cpp', 'passes/remove_dead_code.cpp', 'passes/remove_jumps.cpp', 'passes/resolve_pointers.cpp',
   'passes/restrict_buffers.cpp', 'passes/select_for_branches.cpp', 'passes/settle_nans.cpp',
   'print/print.cpp', 'print/values.cpp',
 )

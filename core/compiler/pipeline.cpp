@@ -67,7 +67,8 @@ void Pipeline::finish(Unit& unit, const Variant& variant) {
     }
     simplify(unit);
     RUN(merge_accesses, unit, tuning.wide_bytes);
-    RUN(hint_loops, unit, variant.form, target_);
+    RUN(hint_loops, unit, variant.form, tuning);
+    RUN(keep_loops_scalar, unit, variant.form, workarounds);
     if (!device_.exact_division && device_.doubles) RUN(divide_in_double, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <string_view>
 
 namespace lazycl::compiler {
 namespace {
@@ -42,12 +43,20 @@ constexpr Tuning pocl{.loops_over_items = true,
                       .span = 16384,
                       .span_items = 1};
 
-constexpr Workarounds needs_none{false, false, false, false, false, false, false};
-constexpr Workarounds reorders_sums = [] {
-    Workarounds workarounds = needs_none;
-    workarounds.keep_float_loops_scalar = true;
-    return workarounds;
-}();
+constexpr Workarounds for_nvidia{.gather_barriers = false,
+                                 .keep_float_loops_scalar = false,
+                                 .keep_wrapping_loops_scalar = false,
+                                 .lower_tuned_kernels = false};
+
+constexpr Workarounds for_llvm_on_a_cpu(bool reorders_sums) {
+    return {.gather_barriers = false,
+            .hide_narrow_integers = false,
+            .hide_receding_loops = false,
+            .keep_float_loops_scalar = reorders_sums,
+            .hide_negative_zeros = false,
+            .distrust_restrict = false,
+            .lower_tuned_kernels = false};
+}
 
 struct Row {
     DeviceKind kind;
@@ -60,17 +69,11 @@ struct Row {
 
 // PoCL gives the processor's maker as its vendor, so it is known by the names of its devices.
 constexpr Row rows[] = {
-    {DeviceKind::gpu,
-     "NVIDIA",
-     "",
-     580,
-     {"NVIDIA",
-      {.gather_barriers = false, .keep_float_loops_scalar = false, .lower_tuned_kernels = false},
-      nvidia}},
-    {DeviceKind::cpu, "", "pthread-", 3, {"PoCL", needs_none, pocl}},
-    {DeviceKind::cpu, "", "basic-", 3, {"PoCL", needs_none, pocl}},
-    {DeviceKind::cpu, "", "cpu-", 3, {"PoCL", needs_none, pocl}},
-    {DeviceKind::cpu, "Intel(R)", "", 2025, {"Intel CPU", reorders_sums, intel}},
+    {DeviceKind::gpu, "NVIDIA", "", 580, {for_nvidia, nvidia}},
+    {DeviceKind::cpu, "", "pthread-", 3, {for_llvm_on_a_cpu(false), pocl}},
+    {DeviceKind::cpu, "", "basic-", 3, {for_llvm_on_a_cpu(false), pocl}},
+    {DeviceKind::cpu, "", "cpu-", 3, {for_llvm_on_a_cpu(false), pocl}},
+    {DeviceKind::cpu, "Intel(R)", "", 2025, {for_llvm_on_a_cpu(true), intel}},
 };
 
 } // namespace
@@ -80,7 +83,7 @@ Target target_for(const DeviceInfo& device) {
         return each.kind == device.kind && device.vendor.starts_with(each.vendor) &&
                device.name.starts_with(each.device);
     });
-    if (row == std::end(rows)) return {"unknown", {}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
+    if (row == std::end(rows)) return {{}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
     Target target = row->target;
     if (std::strtol(device.driver.c_str(), nullptr, 10) < row->oldest) target.workarounds = {};
     return target;

@@ -6,7 +6,6 @@
 #include <lazycl/type.hpp>
 
 #include <span>
-#include <string_view>
 
 namespace lazycl::compiler {
 
@@ -20,6 +19,9 @@ struct Workarounds {
     bool hide_receding_loops = true;
     /// It is kept from making vectors of a loop that computes with floats, where it may reorder a sum.
     bool keep_float_loops_scalar = true;
+    /// And of a loop in which a number wraps at a few bits, as in `x[3 * i % 64]`, where it may miss the
+    /// wrap.
+    bool keep_wrapping_loops_scalar = true;
     /// It is shown no -0 that it could take for +0.
     bool hide_negative_zeros = true;
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
@@ -68,7 +70,6 @@ struct Tuning {
 };
 
 struct Target {
-    std::string_view name;
     Workarounds workarounds;
     Tuning tuning;
 };

@@ -1,5 +1,6 @@
 #include "runtime/linker.hpp"
 
+#include "compiler/targets.hpp"
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
@@ -21,7 +22,8 @@ void check_needs(const plan::Task& task, const compiler::Needs& needs, const Dev
     const std::array<std::pair<bool, std::string_view>, 5> gaps{{
         {!device.little_endian, "little-endian memory"},
         {needs.floats && !device.subnormals, "subnormal floats"},
-        {needs.exact_division && !device.exact_division, "correctly rounded float division and sqrt, and double to do them in"},
+        {needs.exact_division && !device.exact_division,
+         "correctly rounded float division and sqrt, and double to do them in"},
         {needs.doubles && !device.doubles, "double, which the kernel or its math needs"},
         {needs.atomics64 && !device.atomics64, "64-bit atomics"},
     }};
@@ -107,7 +109,8 @@ void Linker::complete(plan::Net& net, DependOp& op, const plan::Task& task,
                       const Executable& executable) const {
     const DeviceInfo& device = port_.info();
     const std::size_t limit = executable.limits.max_group_items;
-    if (task.kernel && task.fork.group_items() > limit)
+    const bool groups_are_ours = executable.lowered && compiler::target_for(device).tuning.loops_over_items;
+    if (task.kernel && !groups_are_ours && task.fork.group_items() > limit)
         throw Unsupported{
             fmt::format("call to {}: the 'local' size {}x{}x{} has {} work-items, but on {} ({}) this "
                         "kernel can have at most {}.",

@@ -36,17 +36,9 @@ bool has_long_math(const Region& body) {
     return found && !contains(body, Opcode::loop);
 }
 
-bool computes_floats(const Region& body) {
-    bool found = false;
-    walk(body,
-         [&](const Instruction& it) { found |= it.is(Opcode::call) || (it.is_pure() && is_float(it.type)); });
-    return found;
-}
-
 } // namespace
 
-void hint_loops(Unit& unit, Form form, const Target& target) {
-    const Tuning& tuning = target.tuning;
+void hint_loops(Unit& unit, Form form, const Tuning& tuning) {
     const unsigned unroll = form == Form::padded  ? tuning.unroll
                             : form == Form::group ? tuning.fused_unroll
                                                   : 0;
@@ -59,7 +51,6 @@ void hint_loops(Unit& unit, Form form, const Target& target) {
             return;
         }
         if (unroll != 0 && !hints.unroll && is_short_and_loads(body)) hints.unroll = unroll;
-        if (target.workarounds.keep_float_loops_scalar && computes_floats(body)) hints.vector_width = 1;
     });
 }
 

@@ -48,7 +48,8 @@ void cut_at_barriers(Unit& unit, const std::array<std::size_t, 3>& local);
 
 // For the target.
 void merge_accesses(Unit& unit, unsigned wide_bytes);
-void hint_loops(Unit& unit, Form form, const Target& target);
+void hint_loops(Unit& unit, Form form, const Tuning& tuning);
+void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds);
 void divide_in_double(Unit& unit);
 void hide_negative_zeros(Unit& unit);
 void hide_receding_loops(Unit& unit);

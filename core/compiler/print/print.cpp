@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace lazycl::compiler {
 namespace {
 
@@ -108,8 +110,24 @@ void Printer::routine(const Routine& routine) {
         line(fmt::format("{} {} = 0;", type_name(it.held->type), registers_.of(it.held, it.held->name)));
     });
     --depth_;
+    std::string head = std::exchange(text_, {});
     region(routine.body);
+    text_ = std::move(head) + declared_variables() + text_;
     line("}");
+}
+
+// All are declared at the routine's start, since NVIDIA ignores `#pragma unroll` on a loop that declares any.
+// None is const, or Clang would try to evaluate each use through all the definitions before it, which can
+// take minutes.
+std::string Printer::declared_variables() {
+    constexpr std::size_t to_a_line = 16;
+    std::string text;
+    for (const auto& [type, names] : std::exchange(variables_, {}))
+        for (std::size_t i = 0; i < names.size(); i += to_a_line)
+            text += fmt::format(
+                "    {} {};\n", type,
+                fmt::join(std::span(names).subspan(i, std::min(to_a_line, names.size() - i)), ", "));
+    return text;
 }
 
 void Printer::region(const Region& region) {
@@ -142,10 +160,9 @@ void Printer::statement(const Instruction& it) {
     const bool is_wide = it.is(Opcode::load) && it.access.lanes > 1;
     const std::string_view lane =
         is_wide && !is_float(it.type) ? word_name(it.access.bytes) : type_name(it.type);
-    // Not const: Clang would try to evaluate each use through all the definitions before it, which can take
-    // minutes.
-    line(
-        fmt::format("{}{} {} = {};", lane, is_wide ? std::to_string(it.access.lanes) : "", name(&it), value));
+    line(fmt::format("{} = {};", name(&it), value));
+    variables_[fmt::format("{}{}", lane, is_wide ? std::to_string(it.access.lanes) : "")].push_back(
+        name(&it));
 }
 
 void Printer::branch(const Instruction& it) {
@@ -161,7 +178,7 @@ void Printer::branch(const Instruction& it) {
 
 void Printer::loop(const Instruction& it) {
     const LoopHints& hints = it.hints;
-    if (hints.vector_width == 1) line("#pragma clang loop vectorize(disable)");
+    if (hints.vector_width == 1) line("#pragma clang loop vectorize(disable) interleave(disable)");
     if (hints.vector_width > 1)
         line(fmt::format("#pragma clang loop vectorize_width({})", hints.vector_width));
     if (hints.unroll)
@@ -181,8 +198,9 @@ void Printer::call(const Instruction& it) {
                                       : operand);
     }
     for (std::size_t i = 0; i < it.callee->results.size(); ++i) {
-        line(fmt::format("{} {}_{};", type_name(it.callee->results[i]), name(&it), i));
-        arguments.push_back(fmt::format("&{}_{}", name(&it), i));
+        const std::string result = fmt::format("{}_{}", name(&it), i);
+        variables_[std::string(type_name(it.callee->results[i]))].push_back(result);
+        arguments.push_back("&" + result);
     }
     line(fmt::format("{}({});", name(*it.callee), fmt::join(arguments, ", ")));
 }

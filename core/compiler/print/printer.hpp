@@ -20,6 +20,7 @@ private:
     void routine(const Routine& routine);
     std::string parameter(const Routine& routine, const Parameter& parameter);
     void declare(const Routine& routine, const Object& object);
+    std::string declared_variables();
     void line(std::string_view text);
     void region(const Region& region);
     void statement(const Instruction& it);
@@ -47,6 +48,8 @@ private:
     const Routine* routine_ = nullptr;
     std::string declarations_, text_;
     std::size_t depth_ = 0;
+    /// The variables of the current routine that hold values, by their types.
+    std::map<std::string, std::vector<std::string>> variables_;
     std::set<std::string> declared_, math_;
     /// The uses of the macros of helpers.cl, for instructions that C leaves partly undefined.
     std::set<std::string> helpers_;

@@ -134,7 +134,7 @@ std::string Printer::math(const Instruction& it) {
     const char last = clc::info(it.builtin).shape.back();
     const std::string out = name(&it) + "_stored";
     if (last == 'P' || last == 'Q') {
-        line(fmt::format("{} {};", last == 'Q' ? "int" : type_name(it.operands[0]->type), out));
+        variables_[std::string(last == 'Q' ? "int" : type_name(it.operands[0]->type))].push_back(out);
         arguments.push_back("&" + out);
     }
     std::string call = fmt::format("{}({})", function, fmt::join(arguments, ", "));

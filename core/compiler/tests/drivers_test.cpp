@@ -114,6 +114,20 @@ BOOST_AUTO_TEST_CASE(a_chosen_zero_keeps_its_sign) {
     });
 }
 
+// PoCL would make vectors of the loop, and read on past element 63.
+BOOST_AUTO_TEST_CASE(an_index_wraps_at_a_few_bits) {
+    check_as_it_is([](const Runtime& lz) {
+        const Blob x = lz.generate<int>(256, [](std::size_t i) { return i; });
+        return std::vector{lz.call(R"(opencl1.2:(global int* out, global const int* x) {
+            out[get_local_id(0)] = x[3 * get_local_id(0) % 64];
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            if (get_local_id(0) == 0)
+                for (int i = 0; i < 64; ++i) out[64 + i] = x[3 * i & 63];
+        })",
+                                   {.global = 64, .local = 64}, {out(128), x})};
+    });
+}
+
 // Intel's CPU runtime would add these in another order.
 BOOST_AUTO_TEST_CASE(a_sum_keeps_its_order) {
     check_forest([](const Runtime& lz) {

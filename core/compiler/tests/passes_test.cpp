@@ -229,11 +229,18 @@ BOOST_AUTO_TEST_CASE(fused_steps_pass_their_results_without_global_memory) {
 BOOST_AUTO_TEST_CASE(loops_get_the_targets_hints) {
     const std::string sum = "float s = 0; for (int k = 0; k < n; k++) s += x[k]; out[i] = s;";
     const auto unrolled = [](const Instruction& it) { return it.hints.unroll.has_value(); };
-    const auto scalar = [](const Instruction& it) { return it.hints.vector_width == 1; };
+    const auto scalar = [](const Instruction& it) {
+        return it.hints.vector_width == 1 && !contains(it.regions[0], Opcode::loop);
+    };
     CHECK_CHANGE(0, 1, "hint_loops", unrolled, sum);
     CHECK_CHANGE(0, 0, "hint_loops", unrolled, sum, stranger);
-    CHECK_CHANGE(0, 1, "hint_loops", scalar, sum, intel);
-    CHECK_CHANGE(0, 0, "hint_loops", scalar, sum, pocl);
+    CHECK_CHANGE(0, 1, "keep_loops_scalar", scalar, sum, intel);
+    CHECK_CHANGE(0, 0, "keep_loops_scalar", scalar, sum, pocl);
+    CHECK_CHANGE(0, 1, "keep_loops_scalar", scalar, "for (int k = 0; k < n; k++) out[k] = x[3 * k % 64];",
+                 pocl);
+    CHECK_CHANGE(0, 0, "keep_loops_scalar", scalar, "for (int k = 0; k < n; k++) out[k] = as_int(x[k]) & 63;",
+                 pocl);
+    CHECK_CHANGE(0, 0, "keep_loops_scalar", scalar, "out[i] = x[get_local_id(0) % 4];", pocl);
 }
 
 BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
