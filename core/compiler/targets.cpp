@@ -44,15 +44,15 @@ constexpr Tuning pocl{.loops_over_items = true,
                       .span_items = 1};
 
 constexpr Workarounds for_nvidia{.gather_barriers = false,
-                                 .keep_float_loops_scalar = false,
+                                 .vectorize_only_plain_loops = false,
                                  .keep_wrapping_loops_scalar = false,
                                  .lower_tuned_kernels = false};
 
-constexpr Workarounds for_llvm_on_a_cpu(bool reorders_sums) {
+constexpr Workarounds for_llvm_on_a_cpu(bool only_plain_loops) {
     return {.gather_barriers = false,
             .hide_narrow_integers = false,
             .hide_receding_loops = false,
-            .keep_float_loops_scalar = reorders_sums,
+            .vectorize_only_plain_loops = only_plain_loops,
             .hide_negative_zeros = false,
             .distrust_restrict = false,
             .lower_tuned_kernels = false};

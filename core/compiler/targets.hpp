@@ -17,9 +17,9 @@ struct Workarounds {
     bool hide_narrow_integers = true;
     /// It is kept from counting the rounds of a loop whose counter may move away from a `<=` or `>=` bound.
     bool hide_receding_loops = true;
-    /// It is kept from making vectors of a loop that computes with floats, where it may reorder a sum.
-    bool keep_float_loops_scalar = true;
-    /// And of a loop in which a number wraps at a few bits, as in `x[3 * i % 64]`, where it may miss the
+    /// It makes vectors only of the simplest loops over work-items. In others it may reorder a sum, or crash.
+    bool vectorize_only_plain_loops = true;
+    /// It makes none of a loop in which a number wraps at a few bits, as in `x[3 * i % 64]`. It may miss the
     /// wrap.
     bool keep_wrapping_loops_scalar = true;
     /// It is shown no -0 that it could take for +0.

@@ -1,22 +1,27 @@
 // Forbids a driver to make vectors of the loops that it would get wrong.
 //
-// Intel's CPU runtime adds a sum of floats in another order. And LLVM's test of whether a narrow counter
-// wraps is wrong if the counter starts at 0 and steps by more than 1, so that `x[3 * i % 64]` reads past
-// element 63.
+// Intel's CPU runtime adds a sum of floats in another order, and crashes on some loops with strided accesses.
+// LLVM's test of whether a narrow counter wraps is wrong if the counter starts at 0 and steps by more than 1,
+// so that `x[3 * i % 64]` reads past element 63.
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
 namespace lazycl::compiler {
 namespace {
 
-bool computes_floats(const Region& body) {
-    bool found = false;
-    walk(body,
-         [&](const Instruction& it) { found |= it.is(Opcode::call) || (it.is_pure() && is_float(it.type)); });
-    return found;
+/// A loop over items that has no loop inside, and loads and stores each object at one place at most.
+bool is_plain(const Instruction& loop) {
+    std::set<std::pair<const Object*, Opcode>> seen;
+    bool plain = loop.hints.over_items;
+    walk(loop.regions[0], [&](const Instruction& it) {
+        plain &= !it.is(Opcode::loop) && !it.is(Opcode::call);
+        if (it.is_access()) plain &= it.object() && seen.emplace(it.object(), it.opcode).second;
+    });
+    return plain;
 }
 
 /// LLVM may see it as cutting its first operand to a few bits, by itself or with its neighbours.
@@ -61,8 +66,7 @@ void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds) {
         if (!loop.is(Opcode::loop)) return;
         // In the other forms, a loop over items starts where the driver can't see.
         const bool may_start_at_zero = !loop.hints.over_items || form == Form::exact || form == Form::group;
-        if ((workarounds.keep_float_loops_scalar && !loop.hints.over_items &&
-             computes_floats(loop.regions[0])) ||
+        if ((workarounds.vectorize_only_plain_loops && !is_plain(loop)) ||
             (workarounds.keep_wrapping_loops_scalar && may_start_at_zero && cuts_a_stepping_number(loop)))
             loop.hints.vector_width = 1;
     });

@@ -132,7 +132,7 @@ std::string Printer::math(const Instruction& it) {
     arguments.reserve(it.operands.size() + 1);
     for (const Instruction* operand : it.operands) arguments.push_back(name(operand));
     const char last = clc::info(it.builtin).shape.back();
-    const std::string out = name(&it) + "_stored";
+    std::string out = name(&it) + "_stored";
     if (last == 'P' || last == 'Q') {
         variables_[std::string(last == 'Q' ? "int" : type_name(it.operands[0]->type))].push_back(out);
         arguments.push_back("&" + out);

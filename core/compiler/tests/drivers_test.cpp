@@ -128,6 +128,19 @@ BOOST_AUTO_TEST_CASE(an_index_wraps_at_a_few_bits) {
     });
 }
 
+// Intel's CPU runtime would crash while it made vectors of the loop over work-items.
+BOOST_AUTO_TEST_CASE(neighbouring_lanes_are_clamped) {
+    check_as_it_is([](const Runtime& lz) {
+        const Blob x =
+            lz.generate<std::int64_t>(512, [](std::size_t i) { return 40 - static_cast<std::int64_t>(i); });
+        return std::vector{lz.call(R"(opencl1.2:(global long* out, global const long* x) {
+            int i = get_global_id(0);
+            vstore8(clamp((long8)0, (long8)i, ~vload8(i, x)), i, out);
+        })",
+                                   {.global = 64}, {out(512), x})};
+    });
+}
+
 // Intel's CPU runtime would add these in another order.
 BOOST_AUTO_TEST_CASE(a_sum_keeps_its_order) {
     check_forest([](const Runtime& lz) {

@@ -189,10 +189,10 @@ BOOST_AUTO_TEST_CASE(only_a_cpu_loops_over_items_and_groups) {
 BOOST_AUTO_TEST_CASE(barriers_are_gathered_only_where_they_must_be) {
     const std::string even = "for (int k = i; k < n; k += 8) {" + wait + "out[k] = 1;" + wait + "}";
     const std::string uneven = "for (int k = 0; k < i; k++) if (n) {" + wait + "out[k] = 1;" + wait + "}";
+    const std::string guarded = "if (i >= n) return;" + wait + even;
     for (const DeviceInfo& device : {nvidia, pocl}) {
         CHECK_CHANGE(2, 2, "gather_barriers", is(Opcode::barrier), even, device);
-        CHECK_CHANGE(3, 3, "gather_barriers", is(Opcode::barrier), "if (i >= n) return;" + wait + even,
-                     device);
+        CHECK_CHANGE(3, 3, "gather_barriers", is(Opcode::barrier), guarded, device);
         CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), uneven, device);
     }
     CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), even, stranger);
