@@ -184,6 +184,8 @@ struct Routine {
     Role role = Role::function;
     /// Of an entry.
     std::optional<std::array<std::size_t, 3>> required_local;
+    /// Of an entry: the driver may not make vectors of its work-items.
+    bool keeps_items_scalar = false;
 
     [[nodiscard]] bool is_entry() const { return role == Role::entry; }
     [[nodiscard]] bool takes(const Object* object) const;

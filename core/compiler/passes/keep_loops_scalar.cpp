@@ -1,8 +1,8 @@
 // Forbids a driver to make vectors of the loops that it would get wrong.
 //
-// Intel's CPU runtime adds a sum of floats in another order, and crashes on some loops with strided accesses.
-// LLVM's test of whether a narrow counter wraps is wrong if the counter starts at 0 and steps by more than 1,
-// so that `x[3 * i % 64]` reads past element 63.
+// Intel's CPU runtime adds a sum of floats in another order, and crashes on some kernels when it makes
+// vectors. LLVM's test of whether a narrow counter wraps is wrong if the counter starts at 0 and steps by
+// more than 1, so that `x[3 * i % 64]` reads past element 63.
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -62,6 +62,7 @@ bool cuts_a_stepping_number(const Instruction& loop) {
 } // namespace
 
 void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds) {
+    unit.root().keeps_items_scalar = workarounds.vectorize_only_plain_loops;
     walk(unit, [&](Instruction& loop) {
         if (!loop.is(Opcode::loop)) return;
         // In the other forms, a loop over items starts where the driver can't see.

@@ -98,6 +98,8 @@ void Printer::routine(const Routine& routine) {
     if (routine.required_local)
         line(fmt::format("__attribute__((reqd_work_group_size({})))",
                          fmt::join(*routine.required_local, ", ")));
+    if (routine.keeps_items_scalar)
+        line("#ifdef cl_intel_vec_len_hint\n__attribute__((intel_vec_len_hint(1)))\n#endif");
     if (routine.role == Routine::Role::step) line("__attribute__((noinline))");
     line(fmt::format("{}void {}({}) {{", routine.is_entry() ? "kernel " : "", name(routine),
                      parameters.empty() ? "void" : fmt::to_string(fmt::join(parameters, ", "))));

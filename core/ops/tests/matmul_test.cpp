@@ -80,6 +80,14 @@ BOOST_AUTO_TEST_CASE(products_on_the_cpu_path, *boost::unit_test::precondition(h
     BOOST_CHECK_EQUAL(port->last_kernel.entry, "matmul_cpu");
 }
 
+BOOST_AUTO_TEST_CASE(products_on_an_unknown_driver, *boost::unit_test::precondition(has_driver)) {
+    const auto port = std::make_shared<Disguise>(backend()->info().kind);
+    port->claimed.vendor = port->claimed.name = "unknown";
+    check_product<float>(plain_runtime(port), {131, 19, 67});
+    const bool on_cpu = port->claimed.kind == DeviceInfo::Kind::cpu;
+    BOOST_CHECK_EQUAL(port->last_kernel.entry, on_cpu ? "strict1_matmul_cpu" : "strict1_matmul_gpu");
+}
+
 BOOST_AUTO_TEST_CASE(products_on_the_gpu_path, *boost::unit_test::precondition(has_driver)) {
     // Each tiling once, and each factor in both layouts, aligned and not.
     const auto check = []<class T>(T, std::size_t units, const MatmulShape& shape, std::size_t tile_m,

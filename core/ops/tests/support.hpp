@@ -83,7 +83,13 @@ inline Runtime plain_runtime(std::shared_ptr<OpenCL> port = backend()) {
 /// The suite's backend under another description, so that any driver runs the kernels of every path.
 class Disguise : public test::Relay {
 public:
-    explicit Disguise(DeviceInfo::Kind kind) : Relay(backend()) { claimed.kind = kind; }
+    /// As PoCL or NVIDIA, whose tuned kernels run as written.
+    explicit Disguise(DeviceInfo::Kind kind) : Relay(backend()) {
+        claimed.kind = kind;
+        claimed.vendor = "NVIDIA Corporation";
+        claimed.name = "pthread-haswell";
+        claimed.driver = "580.1";
+    }
 
     DependResult call_dependnet(std::span<const DependIn> ins, std::span<const DependOp> ops,
                                 std::span<const DependParam> outs) override {
