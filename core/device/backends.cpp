@@ -10,8 +10,8 @@
 namespace lazycl {
 namespace {
 
-using device::ListedDevice;
 using base::Plugin;
+using device::ListedDevice;
 
 struct Listing {
     ListedDevice blank;

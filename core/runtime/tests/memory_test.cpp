@@ -85,7 +85,8 @@ constexpr std::size_t lent_items = 1 << 19;
 
 /// Its first three elements are `k`.
 Blob large_blob_of(const Runtime& lz, int k) {
-    return lz.call("opencl1.2:(global int* o, int k) { o[get_global_id(0)] = k; }", {.global = 3}, {out(lent_items), k});
+    return lz.call("opencl1.2:(global int* o, int k) { o[get_global_id(0)] = k; }", {.global = 3},
+                   {out(lent_items), k});
 }
 
 Blob negated_in_place(const Runtime& lz, Blob x) {

@@ -8,7 +8,8 @@ namespace lazycl::cli {
 namespace {
 
 bool can_comply(const DeviceInfo& info, unsigned needs) {
-    return info.little_endian && ((needs & needs_floats) == 0 || (info.subnormals && (info.exact_division || info.doubles))) &&
+    return info.little_endian &&
+           ((needs & needs_floats) == 0 || (info.subnormals && (info.exact_division || info.doubles))) &&
            ((needs & needs_doubles) == 0 || info.doubles) &&
            ((needs & needs_atomics64) == 0 || info.atomics64);
 }

@@ -67,7 +67,7 @@ class Installed(Outside):
         symbols = exports(library, "--demangle")
         self.assertGreater(len(symbols), 100)
         for symbol in symbols:
-            name = re.match(r"(?:[a-z ]+ for )?lazycl::(?:strict::)?(\w+)", symbol)
+            name = re.match(r"(?:[a-z ]+ for )?lazycl::(?:strict::|array::(?:nn::)?)?(\w+)", symbol)
             self.assertIn(name and name[1], public, symbol)
 
     def test_each_module_exports_one_symbol(self):
