@@ -70,6 +70,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant) {
     RUN(hint_loops, unit, variant.form, tuning);
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
     if (!device_.exact_division && device_.doubles) RUN(divide_in_double, unit);
+    if (workarounds.hide_complements) RUN(hide_complements, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);

@@ -46,14 +46,16 @@ constexpr Tuning pocl{.loops_over_items = true,
 constexpr Workarounds for_nvidia{.gather_barriers = false,
                                  .vectorize_only_plain_loops = false,
                                  .keep_wrapping_loops_scalar = false,
+                                 .hide_complements = false,
                                  .lower_tuned_kernels = false};
 
-constexpr Workarounds for_llvm_on_a_cpu(bool only_plain_loops) {
+constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
     return {.gather_barriers = false,
             .hide_narrow_integers = false,
             .hide_receding_loops = false,
-            .vectorize_only_plain_loops = only_plain_loops,
+            .vectorize_only_plain_loops = is_intel,
             .hide_negative_zeros = false,
+            .hide_complements = is_intel,
             .distrust_restrict = false,
             .lower_tuned_kernels = false};
 }

@@ -24,6 +24,8 @@ struct Workarounds {
     bool keep_wrapping_loops_scalar = true;
     /// It is shown no -0 that it could take for +0.
     bool hide_negative_zeros = true;
+    /// It is shown no `~x`.
+    bool hide_complements = true;
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
     /// into one load, and then forget that this may see a store to `out`.
     bool distrust_restrict = true;

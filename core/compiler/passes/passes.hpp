@@ -51,6 +51,7 @@ void merge_accesses(Unit& unit, unsigned wide_bytes);
 void hint_loops(Unit& unit, Form form, const Tuning& tuning);
 void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds);
 void divide_in_double(Unit& unit);
+void hide_complements(Unit& unit);
 void hide_negative_zeros(Unit& unit);
 void hide_receding_loops(Unit& unit);
 void hide_narrow_integers(Unit& unit);

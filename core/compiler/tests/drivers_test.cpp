@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(an_index_wraps_at_a_few_bits) {
     });
 }
 
-// Intel's CPU runtime would crash while it made vectors of the loop over work-items.
+// Intel's CPU runtime would give other numbers, or crash, when it made one vector of the eight lanes.
 BOOST_AUTO_TEST_CASE(neighbouring_lanes_are_clamped) {
     check_as_it_is([](const Runtime& lz) {
         const Blob x =

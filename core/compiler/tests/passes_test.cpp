@@ -262,6 +262,14 @@ BOOST_AUTO_TEST_CASE(a_negative_zero_is_hidden) {
     CHECK_CHANGE(1, 0, "hide_negative_zeros", shows_it, "out[n] = i < 3 ? -0.0f : 1;");
 }
 
+BOOST_AUTO_TEST_CASE(a_complement_is_hidden) {
+    const auto shows_it = [](const Instruction& it) {
+        return it.is(Opcode::bit_xor) && !it.operands[0]->is(Opcode::truncate) &&
+               it.operands[1]->is_constant(UINT32_MAX);
+    };
+    CHECK_CHANGE(1, 0, "hide_complements", shows_it, "out[i] = ~n;", intel);
+}
+
 BOOST_AUTO_TEST_CASE(inexact_division_is_done_in_double) {
     DeviceInfo device = intel;
     device.doubles = true;
