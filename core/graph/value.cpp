@@ -146,6 +146,9 @@ MemPtr Value::input_for(const Home& home) {
 }
 
 MemPtr Value::take_for_update(ForestLock& lock, const Home& home) {
+    // It will be uploaded afresh, and the batch has counted on this copy's room for that.
+    if (DeviceCopy* uploaded = copy_on(home); uploaded != nullptr && uploaded != made_.get())
+        lock.discard(drop(*uploaded));
     if (!made_ || made_->home.get() != &home || made_->loans != 0) return host_input();
     MemPtr mem = std::move(made_->mem);
     lock.discard(drop(*made_));

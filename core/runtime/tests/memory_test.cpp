@@ -193,4 +193,18 @@ BOOST_AUTO_TEST_CASE(a_value_is_spilled_while_other_threads_read_it) {
     BOOST_TEST(lz.stats().peak_device_bytes <= bytes + 64);
 }
 
+BOOST_AUTO_TEST_CASE(consuming_an_uploaded_blob_needs_no_room_for_a_second_copy) {
+    constexpr std::size_t count = 10'000;
+    const Runtime lz{{.fusion = Fusion::never, .memory_limit = 7 * count * sizeof(int) / 2}};
+    Blob x = lz.wrap(counting(count));
+    Blob y = add(lz, x, 1);
+    const Blob bystander = add(lz, x, 2);
+    lz.eval({y, bystander});
+    const Outputs both = lz.call_all("opencl1.2:(global int* x, global int* y) {"
+                                     "x[get_global_id(0)] += 5; y[get_global_id(0)] += 5; }",
+                                     {.global = count}, {consume(std::move(x)), consume(std::move(y))});
+    check_equal(both["x"], counting(count, 5));
+    check_equal(both["y"], counting(count, 6));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
