@@ -20,7 +20,7 @@ void visit_node(const Node& node, std::vector<const Node*>& listed) {
 }
 
 NodePtr load_node(Blob blob, const Shape& shape, DType dtype, std::int64_t limit) {
-    return make_node({.op = Node::Op::load,
+    return make_node({.op = Node::Action::load,
                       .dtype = dtype,
                       .blob = std::move(blob),
                       .layout = c_order(shape),
@@ -55,13 +55,13 @@ Blob Array::blob() const {
     const NodePtr node = Expression::of(*this);
     const auto count = static_cast<std::size_t>(size());
     if (count == 0) return runtime().wrap(storage_of(dtype()), {});
-    const bool dense = node->op == Node::Op::load && is_dense(node->layout, shape());
+    const bool dense = node->op == Node::Action::load && is_dense(node->layout, shape());
     if (dense && node->blob.size() == count) return node->blob;
 
     const auto copy = [&] {
         if (dense) return node->blob.slice(node->layout.offset, count);
         const auto turned =
-            node->op == Node::Op::load ? transposed_copy(runtime(), *node, shape()) : std::nullopt;
+            node->op == Node::Action::load ? transposed_copy(runtime(), *node, shape()) : std::nullopt;
         return turned ? *turned : write_elements(*this, out(count), c_order(shape()));
     };
     Blob result = copy();
@@ -94,7 +94,7 @@ bool fits_kernel(std::span<const NodePtr> roots, const Shape& shape) {
     const std::vector<const Node*> nodes = nodes_beneath(roots);
     std::size_t words = 3 + 2 * axes; // the output with its layout, the sizes, and a blob for the new node
     for (const Node* node : nodes)
-        words += node->has_layout() ? 2 + axes : node->op == Node::Op::constant || node->blob ? 1 : 0;
+        words += node->has_layout() ? 2 + axes : node->op == Node::Action::constant || node->blob ? 1 : 0;
     return nodes.size() < most_nodes && words <= most_argument_words;
 }
 
@@ -108,7 +108,8 @@ Array empty(const Runtime& lz, Shape shape, DType dtype) {
 }
 
 Strided strided(const Array& x) {
-    if (const NodePtr node = Expression::of(x); node->op == Node::Op::load) return {node->blob, node->layout};
+    if (const NodePtr node = Expression::of(x); node->op == Node::Action::load)
+        return {node->blob, node->layout};
     return {x.blob(), c_order(x.shape())};
 }
 

@@ -22,7 +22,7 @@ Array arange(const Runtime& lz, std::int64_t count) {
     check_shape("arange", {count});
     return Expression::array(
         lz, {count},
-        make_node({.op = Node::Op::position, .dtype = DType::i64, .layout = {0, {1}}, .limit = count}));
+        make_node({.op = Node::Action::position, .dtype = DType::i64, .layout = {0, {1}}, .limit = count}));
 }
 
 Array uniform(const Runtime& lz, std::uint64_t seed, const Shape& shape, DType dtype) {

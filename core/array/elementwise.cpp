@@ -61,11 +61,11 @@ Array combine(Node node, const std::vector<Array>& inputs, const Shape& shape) {
 Array operand_as(std::string_view operation, const Runtime& lz, const Operand& operand, DType dtype) {
     if (const auto* array = std::get_if<Array>(&operand.value)) return astype(*array, dtype);
     const std::uint64_t bits = bits_of(operation, std::get<Scalar>(operand.value), dtype);
-    return Expression::array(lz, {}, make_node({.op = Node::Op::constant, .dtype = dtype, .bits = bits}));
+    return Expression::array(lz, {}, make_node({.op = Node::Action::constant, .dtype = dtype, .bits = bits}));
 }
 
 Array astype(const Array& x, DType dtype) {
-    return x.dtype() == dtype ? x : combine({.op = Node::Op::cast, .dtype = dtype}, {x}, x.shape());
+    return x.dtype() == dtype ? x : combine({.op = Node::Action::cast, .dtype = dtype}, {x}, x.shape());
 }
 
 Array elementwise(std::string_view name, const std::vector<Operand>& operands) {
@@ -95,7 +95,7 @@ Array elementwise(std::string_view name, const std::vector<Operand>& operands) {
     const DType result = function.rule == Rule::test          ? DType::boolean
                          : function.rule == Rule::real_to_int ? DType::i32
                                                               : working;
-    return combine({.op = Node::Op::function, .dtype = result, .function = &function}, inputs, shape);
+    return combine({.op = Node::Action::function, .dtype = result, .function = &function}, inputs, shape);
 }
 
 } // namespace lazycl::array

@@ -14,7 +14,7 @@ struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
 struct Node {
-    enum class Op : std::uint8_t {
+    enum class Action : std::uint8_t {
         /// The element of `blob` that `layout` names.
         load,
         /// The number that `layout` gives, as `i64`.
@@ -25,7 +25,7 @@ struct Node {
         cast,
         function,
     };
-    Op op = Op::constant;
+    Action op = Action::constant;
     DType dtype = DType::boolean;
     Blob blob{};
     Layout layout{};
@@ -35,7 +35,7 @@ struct Node {
     /// If not 0, every element is known to be an index below this.
     std::int64_t limit = 0;
 
-    [[nodiscard]] bool has_layout() const { return op == Op::load || op == Op::position; }
+    [[nodiscard]] bool has_layout() const { return op == Action::load || op == Action::position; }
 };
 
 /// A blob's elements under a layout.

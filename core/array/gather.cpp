@@ -37,10 +37,12 @@ Array gather_from(const Array& x, const Strided& source, const Shape& shape, Lay
     check_shape("indexing", shape);
     const Array places = Expression::array(
         x.runtime(), shape,
-        make_node({.op = Node::Op::position, .dtype = DType::i64, .layout = std::move(layout)}));
-    return combine(
-        {.op = Node::Op::gather, .dtype = x.dtype(), .blob = source.blob, .limit = Expression::of(x)->limit},
-        {places + steps}, shape);
+        make_node({.op = Node::Action::position, .dtype = DType::i64, .layout = std::move(layout)}));
+    return combine({.op = Node::Action::gather,
+                    .dtype = x.dtype(),
+                    .blob = source.blob,
+                    .limit = Expression::of(x)->limit},
+                   {places + steps}, shape);
 }
 
 /// `indices` have one shape, which takes the place of as many axes, from `axis` on.

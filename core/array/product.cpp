@@ -24,7 +24,8 @@ std::pair<Blob, bool> factor_of(const Runtime& lz, const Block& block, std::int6
     const Shape shape{block.sizes[1], block.sizes[2]};
     const Layout layout{block.offset + index * block.strides[0], {block.strides[1], block.strides[2]}};
     const Array matrix = Expression::array(
-        lz, shape, make_node({.op = Node::Op::load, .dtype = dtype, .blob = block.blob, .layout = layout}));
+        lz, shape,
+        make_node({.op = Node::Action::load, .dtype = dtype, .blob = block.blob, .layout = layout}));
     const bool transposed = !is_dense(layout, shape) && layout.strides[0] == 1;
     return {transposed ? matrix_transpose(matrix) : matrix, transposed};
 }

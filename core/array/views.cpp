@@ -56,7 +56,7 @@ Array view(const Array& x, const AxisMap& map) {
 
 bool reshape_copies(const Array& x, const Shape& shape) {
     const NodePtr root = Expression::of(x);
-    return root->op == Node::Op::load &&
+    return root->op == Node::Action::load &&
            needs_copy(root, x.shape(), resolve_shape("reshape", x.shape(), shape));
 }
 

@@ -108,16 +108,16 @@ private:
             inputs.at(i) = fmt::format("v{}", place_in<const Node*>(nodes_, node.inputs[i].get()));
         const std::string_view type = spelling_of(node.dtype);
         switch (node.op) {
-        case Node::Op::load: return fmt::format("{}[at{}]", buffer(node), address);
-        case Node::Op::position: return fmt::format("at{}", address);
-        case Node::Op::gather: return fmt::format("{}[{}]", buffer(node), inputs[0]);
-        case Node::Op::constant:
+        case Node::Action::load: return fmt::format("{}[at{}]", buffer(node), address);
+        case Node::Action::position: return fmt::format("at{}", address);
+        case Node::Action::gather: return fmt::format("{}[{}]", buffer(node), inputs[0]);
+        case Node::Action::constant:
             // As bits, since a recipe's numbers are finite.
             return fmt::format("as_{}({})", type, parameter(name_of(word_of(node.dtype)), Number{node.bits}));
-        case Node::Op::cast:
+        case Node::Action::cast:
             return node.dtype == DType::boolean ? inputs[0] + " != 0"
                                                 : fmt::format("({}){}", type, inputs[0]);
-        case Node::Op::function: break;
+        case Node::Action::function: break;
         }
         const DType working = node.inputs[node.function->rule == Rule::choice ? 1 : 0]->dtype;
         if (node.function->needs_helpers(working)) place_in(helped_, working);

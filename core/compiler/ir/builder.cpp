@@ -94,14 +94,14 @@ void Builder::clear(Object* object) {
 }
 
 void Builder::copy(const Address& to, const Address& from, std::uint64_t bytes,
-                   const std::vector<Piece>& pieces) {
+                   const std::vector<Fragment>& fragments) {
     std::vector<Value> values;
-    values.reserve(pieces.size());
-    for (const Piece& piece : pieces)
-        values.push_back(load(moved(from, piece.offset), piece.type, piece.bytes));
-    for (std::size_t i = 0; i < pieces.size(); ++i)
-        store(moved(to, pieces[i].offset), values[i], pieces[i].bytes);
-    if (!pieces.empty() || bytes == 0) return;
+    values.reserve(fragments.size());
+    for (const Fragment& fragment : fragments)
+        values.push_back(load(moved(from, fragment.offset), fragment.type, fragment.bytes));
+    for (std::size_t i = 0; i < fragments.size(); ++i)
+        store(moved(to, fragments[i].offset), values[i], fragments[i].bytes);
+    if (!fragments.empty() || bytes == 0) return;
 
     const std::uint64_t word =
         alignment_after(std::min({to.alignment, from.alignment, std::uint64_t{8}}), bytes);

@@ -18,7 +18,7 @@ struct Address {
 };
 
 /// So many bytes at an offset, to be moved as one value.
-struct Piece {
+struct Fragment {
     std::uint64_t offset = 0;
     unsigned bytes = 0;
     ValueType type = nothing;
@@ -76,8 +76,9 @@ public:
     /// An access that isn't emitted yet.
     Instruction access(Opcode opcode, const Address& address, unsigned bytes);
     void clear(Object* object);
-    /// The two may overlap. If `pieces` is empty, it is a loop.
-    void copy(const Address& to, const Address& from, std::uint64_t bytes, const std::vector<Piece>& pieces);
+    /// The two may overlap. If `fragments` is empty, it is a loop.
+    void copy(const Address& to, const Address& from, std::uint64_t bytes,
+              const std::vector<Fragment>& fragments);
 
     /// While `work` runs, instructions go to `region`.
     void within(Region& region, const Work& work);

@@ -94,11 +94,11 @@ public:
 
 private:
     void move(const Address& to, const Address& from, const clc::CType& type, unsigned count) {
-        std::vector<Piece> pieces;
+        std::vector<Fragment> fragments;
         for (unsigned k = 0; k < count; ++k)
-            for (const Piece& piece : pieces_of(type))
-                pieces.push_back({piece.offset + k * type.size, piece.bytes, piece.type});
-        b.copy(to, from, count * type.size, pieces);
+            for (const Fragment& fragment : fragments_of(type))
+                fragments.push_back({fragment.offset + k * type.size, fragment.bytes, fragment.type});
+        b.copy(to, from, count * type.size, fragments);
     }
 
     /// Runs the steps on the `count` elements of one chunk.

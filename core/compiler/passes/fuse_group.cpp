@@ -45,10 +45,10 @@ public:
 private:
     using Likely = std::vector<std::optional<std::uint64_t>>;
 
-    Address home_of(std::size_t buffer) {
-        const Home& home = layout_.homes[buffer];
-        if (home.kind == Home::Kind::parameter) return b.start_of(parameters_[buffer]);
-        return b.moved(b.start_of(home.kind == Home::Kind::local ? shared_ : scratch_), home.offset);
+    Address address_of(std::size_t buffer) {
+        const Placement& place = layout_.placements[buffer];
+        if (place.kind == Placement::Kind::parameter) return b.start_of(parameters_[buffer]);
+        return b.moved(b.start_of(place.kind == Placement::Kind::local ? shared_ : scratch_), place.offset);
     }
 
     /// The group shares out `count` turns, of which each work-item has had `taken`.
@@ -67,16 +67,16 @@ private:
     void fill(std::size_t buffer, const std::optional<Address>& source) {
         const std::size_t bytes = chain_.buffers[buffer].bytes;
         const unsigned step = bytes % 16 == 0 ? 16 : bytes % 4 == 0 ? 4 : 1;
-        std::vector<Piece> pieces;
-        for (unsigned at = 0; at < step; at += 4) pieces.push_back({at, std::min(step, 4U), i32});
+        std::vector<Fragment> fragments;
+        for (unsigned at = 0; at < step; at += 4) fragments.push_back({at, std::min(step, 4U), i32});
         const std::size_t count = bytes / step;
         // Written out, a work-item's loads are all in flight at once.
         share(b, count, std::min<std::size_t>(count / tuning_.fused_group_items, 16), {}, [&](Value n) {
             const Value index = b.bits_as(n, i64);
-            const Address to = b.element(home_of(buffer), index, step);
-            if (source) return b.copy(to, b.element(*source, index, step), step, pieces);
-            for (const Piece& piece : pieces)
-                b.store(b.moved(to, piece.offset), b.constant(i32, 0), piece.bytes);
+            const Address to = b.element(address_of(buffer), index, step);
+            if (source) return b.copy(to, b.element(*source, index, step), step, fragments);
+            for (const Fragment& fragment : fragments)
+                b.store(b.moved(to, fragment.offset), b.constant(i32, 0), fragment.bytes);
         });
         most_items_ = std::max(most_items_, count / 4);
         unfenced_ = true;
@@ -90,18 +90,18 @@ private:
         object = unit_.new_object(
             {.name = "buffer", .space = AddressSpace::global, .read_only = buffer.role != Role::result});
         relay(b, {.object = object});
-        if (buffer.role == Role::input && layout_.homes[index].kind == Home::Kind::local)
+        if (buffer.role == Role::input && layout_.placements[index].kind == Placement::Kind::local)
             fill(index, b.start_of(object));
         if (buffer.role != Role::immediate) return;
         object->space = AddressSpace::private_;
         object->bytes = buffer.bytes;
         object->word_bytes = buffer.bytes % 4 == 0 ? 4 : 1;
         // With an offset that isn't constant, a GPU's compiler would give each work-item its own copy.
-        std::vector<Piece> pieces;
+        std::vector<Fragment> fragments;
         for (std::size_t at = 0; at < buffer.bytes && !alone_; at += object->word_bytes)
-            pieces.push_back({at, object->word_bytes, i32});
+            fragments.push_back({at, object->word_bytes, i32});
         b.if_(b.equals(b.query(Builtin::get_local_id, 0), 0),
-              [&] { b.copy(home_of(index), b.start_of(object), buffer.bytes, pieces); });
+              [&] { b.copy(address_of(index), b.start_of(object), buffer.bytes, fragments); });
         unfenced_ = true;
     }
 
@@ -114,7 +114,7 @@ private:
         if (buffer.start == Chain::Buffer::Start::anything || std::ranges::count(started_, index) != 0)
             return;
         started_.push_back(index);
-        fill(index, buffer.start == Chain::Buffer::Start::copy ? std::optional(home_of(buffer.source))
+        fill(index, buffer.start == Chain::Buffer::Start::copy ? std::optional(address_of(buffer.source))
                                                                : std::nullopt);
     }
 
@@ -130,9 +130,9 @@ private:
                 continue;
             }
             start(step.buffers[i]);
-            const Address home = home_of(step.buffers[i]);
-            actuals.push_back({home.offset, home.tag->object()});
-            spaces.push_back(home.space);
+            const Address place = address_of(step.buffers[i]);
+            actuals.push_back({place.offset, place.tag->object()});
+            spaces.push_back(place.space);
         }
         fence();
         Routine*& shared =

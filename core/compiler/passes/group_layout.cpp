@@ -12,55 +12,59 @@ std::size_t aligned_size(std::size_t bytes) { return (std::max<std::size_t>(byte
 
 } // namespace
 
-GroupLayout::GroupLayout(const Chain& chain, std::size_t room) : homes(chain.buffers.size()), chain_(chain) {
+GroupLayout::GroupLayout(const Chain& chain, std::size_t room)
+    : placements(chain.buffers.size()), chain_(chain) {
     using Role = Chain::Buffer::Role;
     for (std::size_t step = 0; step < chain.steps.size(); ++step) note_uses(step);
-    for (std::size_t i = 0; i < homes.size(); ++i) {
+    for (std::size_t i = 0; i < placements.size(); ++i) {
         const Role role = chain.buffers[i].role;
-        if (role == Role::immediate) homes[i].first = 0;
+        if (role == Role::immediate) placements[i].first = 0;
         if (role != Role::temporary && role != Role::immediate) continue;
-        if (!homes[i].movable || !settle(i, Home::Kind::local, room, local_bytes))
-            settle(i, Home::Kind::scratch, SIZE_MAX, scratch_bytes);
+        if (!placements[i].movable || !settle(i, Placement::Kind::local, room, local_bytes))
+            settle(i, Placement::Kind::scratch, SIZE_MAX, scratch_bytes);
     }
     // Neighbouring work-items that each walk their own row get little from a GPU's cache lines.
-    for (std::size_t i = 0; i < homes.size(); ++i) {
-        if (chain.buffers[i].role != Role::input || homes[i].readers < 2) continue;
-        homes[i].first = 0;
-        if (homes[i].movable) settle(i, Home::Kind::local, room, local_bytes);
+    for (std::size_t i = 0; i < placements.size(); ++i) {
+        if (chain.buffers[i].role != Role::input || placements[i].readers < 2) continue;
+        placements[i].first = 0;
+        if (placements[i].movable) settle(i, Placement::Kind::local, room, local_bytes);
     }
 }
 
 void GroupLayout::note_uses(std::size_t step) {
     const clc::Kernel& kernel = *chain_.steps[step].kernel;
     const auto use = [&](std::size_t buffer) {
-        homes[buffer].first = std::min(homes[buffer].first, step);
-        homes[buffer].last = step;
+        placements[buffer].first = std::min(placements[buffer].first, step);
+        placements[buffer].last = step;
     };
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
         if (kernel.parameters[i].kind == clc::Parameter::Kind::value) continue;
         const std::size_t buffer = chain_.steps[step].buffers[i];
-        if (homes[buffer].first == SIZE_MAX && chain_.buffers[buffer].start == Chain::Buffer::Start::copy)
+        if (placements[buffer].first == SIZE_MAX &&
+            chain_.buffers[buffer].start == Chain::Buffer::Start::copy)
             use(chain_.buffers[buffer].source);
         use(buffer);
-        homes[buffer].readers += kernel.analysis->parameters[i].loaded ? 1 : 0;
-        homes[buffer].movable &= kernel.analysis->parameters[i].direct;
+        placements[buffer].readers += kernel.analysis->parameters[i].loaded ? 1 : 0;
+        placements[buffer].movable &= kernel.analysis->parameters[i].direct;
     }
 }
 
-bool GroupLayout::settle(std::size_t index, Home::Kind kind, std::size_t room, std::size_t& used) {
-    Home& home = homes[index];
+bool GroupLayout::settle(std::size_t index, Placement::Kind kind, std::size_t room, std::size_t& used) {
+    Placement& place = placements[index];
     std::vector<std::pair<std::size_t, std::size_t>> taken;
-    for (std::size_t i = 0; i < homes.size(); ++i)
-        if (homes[i].kind == kind && homes[i].first <= home.last && home.first <= homes[i].last)
-            taken.emplace_back(homes[i].offset, homes[i].offset + aligned_size(chain_.buffers[i].bytes));
+    for (std::size_t i = 0; i < placements.size(); ++i)
+        if (placements[i].kind == kind && placements[i].first <= place.last &&
+            place.first <= placements[i].last)
+            taken.emplace_back(placements[i].offset,
+                               placements[i].offset + aligned_size(chain_.buffers[i].bytes));
     std::sort(taken.begin(), taken.end());
     const std::size_t size = aligned_size(chain_.buffers[index].bytes);
     std::size_t offset = 0;
     for (const auto& [start, end] : taken)
         if (offset + size > start) offset = std::max(offset, end);
     if (offset + size > room) return false;
-    home.kind = kind;
-    home.offset = offset;
+    place.kind = kind;
+    place.offset = offset;
     used = std::max(used, offset + size);
     return true;
 }

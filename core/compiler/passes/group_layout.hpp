@@ -5,7 +5,7 @@
 
 namespace lazycl::compiler {
 
-struct Home {
+struct Placement {
     enum class Kind : std::uint8_t { parameter, local, scratch };
     Kind kind = Kind::parameter;
     std::size_t offset = 0;
@@ -22,7 +22,7 @@ public:
     /// `room` is the local memory that may be used.
     GroupLayout(const Chain& chain, std::size_t room);
 
-    std::vector<Home> homes;
+    std::vector<Placement> placements;
     std::size_t local_bytes = 0;
     std::size_t scratch_bytes = 0;
 
@@ -30,7 +30,7 @@ private:
     void note_uses(std::size_t step);
     /// Puts the buffer at the lowest place that nothing else needs at the same time, if that is within
     /// `room`.
-    bool settle(std::size_t index, Home::Kind kind, std::size_t room, std::size_t& used);
+    bool settle(std::size_t index, Placement::Kind kind, std::size_t room, std::size_t& used);
 
     const Chain& chain_;
 };

@@ -45,11 +45,7 @@ Lanes FunctionTranslator::builtin(const Expr& expr, const std::vector<Lanes>& va
         return {truth_as(b, top_bit(b, joined, expr.operands[0]->type->scalar), *expr.type)};
     }
     Lanes lanes;
-    for (unsigned i = 0; i < expr.type->lanes; ++i) {
-        Lanes across;
-        for (const Lanes& operand : values) across.push_back(operand[i]);
-        lanes.push_back(builtin_lane(expr, across));
-    }
+    for (unsigned i = 0; i < expr.type->lanes; ++i) lanes.push_back(builtin_lane(expr, across(values, i)));
     return lanes;
 }
 
@@ -101,7 +97,7 @@ Lanes FunctionTranslator::math(const Expr& expr, std::vector<Lanes> values) {
     Lanes stored;
     for (unsigned i = 0; i < expr.type->lanes; ++i) {
         Instruction call{expr.builtin == Builtin::fma ? Opcode::fma : Opcode::math, type, expr.builtin};
-        for (const Lanes& operand : values) call.operands.push_back(operand[i]);
+        call.operands = across(values, i);
         const Value any_nan = expr.builtin == Builtin::nan ? b.constant(type, ~std::uint64_t{0}) : nullptr;
         results.push_back(canonical(b, any_nan ? any_nan : b.emit(call)));
         if (!pointer) continue;
@@ -177,7 +173,7 @@ void FunctionTranslator::async_copy(const Expr& expr, const std::vector<Lanes>& 
                              element.size);
         };
         const Address to = side(0);
-        b.copy(to, side(1), element.size, pieces_of(element));
+        b.copy(to, side(1), element.size, fragments_of(element));
     });
 }
 

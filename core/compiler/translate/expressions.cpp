@@ -73,11 +73,7 @@ Lanes FunctionTranslator::compute(const Expr& expr, std::vector<Lanes> values) {
     default: break;
     }
     if (!type.is_numeric() || !expr.operands[0]->type->is_numeric()) return on_pointers(expr, values);
-    for (unsigned i = 0; i < type.lanes; ++i) {
-        Lanes across;
-        for (const Lanes& operand : values) across.push_back(operand[i]);
-        lanes.push_back(one_lane(expr, across));
-    }
+    for (unsigned i = 0; i < type.lanes; ++i) lanes.push_back(one_lane(expr, across(values, i)));
     return lanes;
 }
 

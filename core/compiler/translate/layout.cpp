@@ -5,36 +5,36 @@ namespace lazycl::compiler {
 namespace {
 
 /// A type with more bytes than this is copied by a loop.
-constexpr std::uint64_t most_bytes_in_pieces = 512;
+constexpr std::uint64_t most_bytes_in_fragments = 512;
 
 /// Covers [from, to) with the widest aligned integers that fit.
-void add_words(std::vector<Piece>& pieces, std::uint64_t from, std::uint64_t to) {
+void add_words(std::vector<Fragment>& fragments, std::uint64_t from, std::uint64_t to) {
     while (from < to) {
         unsigned bytes = 4;
         while (from % bytes != 0 || from + bytes > to) bytes /= 2;
-        pieces.push_back({from, bytes, i32});
+        fragments.push_back({from, bytes, i32});
         from += bytes;
     }
 }
 
-void add_pieces(std::vector<Piece>& pieces, const CType& type, std::uint64_t offset) {
+void add_fragments(std::vector<Fragment>& fragments, const CType& type, std::uint64_t offset) {
     if (type.size == 0) return;
     if (type.is_union || (type.is_array() && type.element->size < 4)) {
-        add_words(pieces, offset, offset + type.size);
+        add_words(fragments, offset, offset + type.size);
     } else if (type.is_record()) {
         std::uint64_t end = offset;
         for (const clc::Field& field : type.fields) {
-            add_words(pieces, end, offset + field.offset);
-            add_pieces(pieces, *field.type, offset + field.offset);
+            add_words(fragments, end, offset + field.offset);
+            add_fragments(fragments, *field.type, offset + field.offset);
             end = offset + field.offset + field.type->size;
         }
-        add_words(pieces, end, offset + type.size);
+        add_words(fragments, end, offset + type.size);
     } else if (type.is_array() || type.is_vector()) {
         for (std::uint64_t at = 0; at < type.size; at += type.element->size)
-            add_pieces(pieces, *type.element, offset + at);
+            add_fragments(fragments, *type.element, offset + at);
     } else {
         const bool real = type.scalar == Scalar::f32 || type.scalar == Scalar::f64;
-        pieces.push_back(
+        fragments.push_back(
             {offset, static_cast<unsigned>(type.size), real ? type_for(type.scalar) : integer_of(type.size)});
     }
 }
@@ -57,10 +57,16 @@ std::vector<ValueType> types_for(const CType& type) {
     return types;
 }
 
-std::vector<Piece> pieces_of(const CType& type) {
-    std::vector<Piece> pieces;
-    if (type.size <= most_bytes_in_pieces) add_pieces(pieces, type, 0);
-    return pieces;
+Lanes across(const std::vector<Lanes>& operands, unsigned lane) {
+    Lanes lanes;
+    for (const Lanes& operand : operands) lanes.push_back(operand[lane]);
+    return lanes;
+}
+
+std::vector<Fragment> fragments_of(const CType& type) {
+    std::vector<Fragment> fragments;
+    if (type.size <= most_bytes_in_fragments) add_fragments(fragments, type, 0);
+    return fragments;
 }
 
 } // namespace lazycl::compiler

@@ -102,7 +102,7 @@ Lanes FunctionTranslator::load(const Place& place) {
     const CType& type = *place.type;
     if (type.is_record()) {
         const Address copy = b.start_of(shared_.temporary(type));
-        b.copy(copy, place.address, type.size, pieces_of(type));
+        b.copy(copy, place.address, type.size, fragments_of(type));
         return {copy.tag, copy.offset};
     }
     if (place.index && !place.registers) {
@@ -127,7 +127,8 @@ void FunctionTranslator::store_lane(const Place& place, unsigned lane, Value val
 void FunctionTranslator::store(const Place& place, const Lanes& lanes) {
     const CType& type = *place.type;
     if (type.is_record()) {
-        b.copy(place.address, {lanes[0], lanes[1], AddressSpace::private_, 16}, type.size, pieces_of(type));
+        b.copy(place.address, {lanes[0], lanes[1], AddressSpace::private_, 16}, type.size,
+               fragments_of(type));
     } else if (place.index && place.registers) {
         for (unsigned i = 0; i < type.lanes; ++i)
             store_lane(place, i, b.select(b.equals(place.index, i), lanes[0], b.get((*place.registers)[i])));
@@ -150,7 +151,7 @@ void FunctionTranslator::store(const Place& place, const Lanes& lanes) {
 Lanes FunctionTranslator::assign(const Place& target, const Expr& source) {
     const CType& type = *source.type;
     if (type.is_record() && source.kind == ExprKind::load) {
-        b.copy(target.address, place(*source.operands[0]).address, type.size, pieces_of(type));
+        b.copy(target.address, place(*source.operands[0]).address, type.size, fragments_of(type));
         return {};
     }
     Lanes lanes = value(source);

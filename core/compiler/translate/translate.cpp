@@ -53,7 +53,7 @@ Lanes receive(Unit& unit, Builder& b, const clc::Variable& variable, const clc::
     object->word_bytes = std::min(type.alignment, 8U);
     if (type.is_vector()) return load_lanes(b, b.start_of(object), type);
     Object* copy = unit.new_object({.name = variable.name, .bytes = type.size});
-    b.copy(b.start_of(copy), b.start_of(object), type.size, pieces_of(type));
+    b.copy(b.start_of(copy), b.start_of(object), type.size, fragments_of(type));
     return {b.routine.tag(copy), b.constant(i64, 0)};
 }
 

@@ -11,6 +11,6 @@ namespace lazycl::compiler {
 Unit translate(const clc::Kernel& kernel);
 
 /// Every byte of the type, padding included, cut as its members suggest. Empty if it is large.
-std::vector<Piece> pieces_of(const clc::CType& type);
+std::vector<Fragment> fragments_of(const clc::CType& type);
 
 } // namespace lazycl::compiler

@@ -24,6 +24,8 @@ using Lanes = std::vector<Value>;
 // layout.cpp
 ValueType type_for(Scalar scalar);
 std::vector<ValueType> types_for(const CType& type);
+/// One lane of each.
+Lanes across(const std::vector<Lanes>& operands, unsigned lane);
 
 // arithmetic.cpp
 /// An integer whose bits above those of `scalar` may be anything, as the IR keeps it.

@@ -11,23 +11,23 @@ namespace {
 bool in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.'; }
 
 /// A word, a directive, one other character, or brackets with all that they hold.
-struct Piece {
+struct Fragment {
     std::size_t begin = 0;
     std::size_t end = 0;
     /// For brackets, the opening one.
     std::string_view text;
-    std::vector<Piece> inner;
+    std::vector<Fragment> inner;
 
     [[nodiscard]] bool is_bracket() const { return text == "(" || text == "[" || text == "{"; }
     [[nodiscard]] bool takes_header() const {
         return text == "if" || text == "for" || text == "while" || text == "switch";
     }
 };
-using Pieces = std::vector<Piece>;
+using Pieces = std::vector<Fragment>;
 
 /// Up to the closing bracket, which it passes.
 Pieces read_pieces(std::string_view source, std::size_t& at) {
-    Pieces pieces;
+    Pieces fragments;
     while (at < source.size()) {
         const std::size_t begin = at;
         const char c = source[at++];
@@ -36,11 +36,11 @@ Pieces read_pieces(std::string_view source, std::size_t& at) {
         if (is_comment || c == '#') at = std::min(source.find('\n', at), source.size());
         if (is_comment || std::isspace(static_cast<unsigned char>(c)) != 0) continue;
         while (in_word(c) && at < source.size() && in_word(source[at])) ++at;
-        Piece& piece = pieces.emplace_back(Piece{begin, at, source.substr(begin, at - begin)});
-        if (piece.is_bracket()) piece.inner = read_pieces(source, at);
-        piece.end = at;
+        Fragment& fragment = fragments.emplace_back(Fragment{begin, at, source.substr(begin, at - begin)});
+        if (fragment.is_bracket()) fragment.inner = read_pieces(source, at);
+        fragment.end = at;
     }
-    return pieces;
+    return fragments;
 }
 
 class EditLister {
@@ -51,11 +51,11 @@ public:
     }
 
     /// `begin` is where the first may start, so that the space and comments before a statement go with it.
-    void statements(const Pieces& pieces, std::size_t begin) {
+    void statements(const Pieces& fragments, std::size_t begin) {
         std::vector<std::size_t> bounds{begin};
-        for (std::size_t i = 0; i < pieces.size();) {
-            i = statement(pieces, i);
-            bounds.push_back(pieces[i - 1].end);
+        for (std::size_t i = 0; i < fragments.size();) {
+            i = statement(fragments, i);
+            bounds.push_back(fragments[i - 1].end);
         }
         const std::size_t count = bounds.size() - 1;
         for (std::size_t run = 1; run <= count; run *= 4)
@@ -64,29 +64,29 @@ public:
     }
 
     /// Returns the operands, and theirs down to a few levels.
-    std::vector<std::pair<Edit, int>> expressions(const Pieces& pieces) {
+    std::vector<std::pair<Edit, int>> expressions(const Pieces& fragments) {
         std::vector<std::pair<Edit, int>> found;
         std::optional<Edit> previous;
-        for (std::size_t i = 0; i < pieces.size();) {
+        for (std::size_t i = 0; i < fragments.size();) {
             const std::size_t first = i;
-            while (i < pieces.size() && is_operand(pieces, i)) ++i;
+            while (i < fragments.size() && is_operand(fragments, i)) ++i;
             if (i == first) {
-                if (pieces[i].is_bracket()) expressions(pieces[i].inner);
-                if (pieces[i].is_bracket() || pieces[i].text == ";") previous.reset();
+                if (fragments[i].is_bracket()) expressions(fragments[i].inner);
+                if (fragments[i].is_bracket() || fragments[i].text == ";") previous.reset();
                 ++i;
                 continue;
             }
-            const Edit operand = span(pieces[first].begin, pieces[i - 1].end);
+            const Edit operand = span(fragments[first].begin, fragments[i - 1].end);
             found.emplace_back(operand, 0);
             for (std::size_t part = first; part < i; ++part) {
-                for (const auto& [nested, depth] : expressions(pieces[part].inner)) {
+                for (const auto& [nested, depth] : expressions(fragments[part].inner)) {
                     edits.push_back({operand.begin, operand.end, nested.text});
                     if (depth < 2) found.emplace_back(nested, depth + 1);
                 }
             }
             // The first of several may be a cast.
-            if (i - first > 1 && pieces[first].text == "(")
-                edits.push_back({operand.begin, pieces[first].end});
+            if (i - first > 1 && fragments[first].text == "(")
+                edits.push_back({operand.begin, fragments[first].end});
             for (const char* number : {"0", "1"}) edits.push_back({operand.begin, operand.end, number});
             if (previous)
                 edits.insert(edits.end(), {{previous->end, operand.end}, {previous->begin, operand.begin}});
@@ -103,18 +103,19 @@ private:
         return {begin, end, std::string(source_.substr(begin, end - begin))};
     }
 
-    static bool is_operand(const Pieces& pieces, std::size_t i) {
-        const Piece& piece = pieces[i];
-        if (piece.takes_header() || piece.text == "else" || piece.text == "do" || piece.text == "return")
+    static bool is_operand(const Pieces& fragments, std::size_t i) {
+        const Fragment& fragment = fragments[i];
+        if (fragment.takes_header() || fragment.text == "else" || fragment.text == "do" ||
+            fragment.text == "return")
             return false;
-        if (piece.text == "(") return i == 0 || !pieces[i - 1].takes_header();
-        return piece.text == "[" || in_word(piece.text[0]);
+        if (fragment.text == "(") return i == 0 || !fragments[i - 1].takes_header();
+        return fragment.text == "[" || in_word(fragment.text[0]);
     }
 
     /// Lists the edits within the statement that starts at `first`, and returns the index after it.
-    std::size_t statement(const Pieces& pieces, std::size_t first) {
-        const auto text_at = [&](std::size_t i) { return i < pieces.size() ? pieces[i].text : ""; };
-        const Piece& head = pieces[first];
+    std::size_t statement(const Pieces& fragments, std::size_t first) {
+        const auto text_at = [&](std::size_t i) { return i < fragments.size() ? fragments[i].text : ""; };
+        const Fragment& head = fragments[first];
         if (head.text == "{") {
             statements(head.inner, head.begin + 1);
             if (!head.inner.empty())
@@ -126,24 +127,24 @@ private:
         if (text_at(first + 1) == ":") return first + 2;
         if (head.text == "case" && text_at(first + 2) == ":") return first + 3;
         const std::size_t body = first + (head.takes_header() ? 2 : 1);
-        if ((head.takes_header() || head.text == "do") && body < pieces.size())
-            return compound(pieces, first, body);
-        for (std::size_t i = first; i < pieces.size(); ++i) {
-            if (pieces[i].text == ";") {
-                if (i > first + 3 && pieces[first + 2].text == "=")
-                    substitute(std::span{pieces}.subspan(first, i + 1 - first));
+        if ((head.takes_header() || head.text == "do") && body < fragments.size())
+            return compound(fragments, first, body);
+        for (std::size_t i = first; i < fragments.size(); ++i) {
+            if (fragments[i].text == ";") {
+                if (i > first + 3 && fragments[first + 2].text == "=")
+                    substitute(std::span{fragments}.subspan(first, i + 1 - first));
                 return i + 1;
             }
-            if (pieces[i].text == "{" && pieces[i - 1].text == "(" && head.text != "typedef") {
-                statements(pieces[i].inner, pieces[i].begin + 1);
+            if (fragments[i].text == "{" && fragments[i - 1].text == "(" && head.text != "typedef") {
+                statements(fragments[i].inner, fragments[i].begin + 1);
                 return i + 1;
             }
         }
-        return pieces.size();
+        return fragments.size();
     }
 
     /// Moves the value of `TYPE NAME = VALUE ;` to the next use of the name.
-    void substitute(std::span<const Piece> declaration) {
+    void substitute(std::span<const Fragment> declaration) {
         const std::string_view name = declaration[1].text;
         const std::size_t after = declaration.back().end;
         const std::size_t use = source_.find(name, after);
@@ -152,18 +153,18 @@ private:
         edits.push_back({declaration[0].begin, use + name.size(), span(after, use).text + "(" + value + ")"});
     }
 
-    std::size_t compound(const Pieces& pieces, std::size_t first, std::size_t body) {
-        std::size_t end = statement(pieces, body);
-        std::vector<Edit> bodies{span(pieces[body].begin, pieces[end - 1].end)};
-        if (pieces[first].text == "do") end = std::min(end + 3, pieces.size());
-        if (pieces[first].text == "if" && end + 1 < pieces.size() && pieces[end].text == "else") {
+    std::size_t compound(const Pieces& fragments, std::size_t first, std::size_t body) {
+        std::size_t end = statement(fragments, body);
+        std::vector<Edit> bodies{span(fragments[body].begin, fragments[end - 1].end)};
+        if (fragments[first].text == "do") end = std::min(end + 3, fragments.size());
+        if (fragments[first].text == "if" && end + 1 < fragments.size() && fragments[end].text == "else") {
             const std::size_t otherwise = end + 1;
-            end = statement(pieces, otherwise);
-            bodies.push_back(span(pieces[otherwise].begin, pieces[end - 1].end));
+            end = statement(fragments, otherwise);
+            bodies.push_back(span(fragments[otherwise].begin, fragments[end - 1].end));
             edits.push_back({bodies[0].end, bodies[1].end});
         }
         for (const Edit& kept : bodies)
-            edits.push_back({pieces[first].begin, pieces[end - 1].end, kept.text});
+            edits.push_back({fragments[first].begin, fragments[end - 1].end, kept.text});
         return end;
     }
 
