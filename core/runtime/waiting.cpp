@@ -65,7 +65,16 @@ void evaluate_and_wait(std::vector<Blob> roots, bool reading) {
     if (wait_check == nullptr) return Evaluator{std::move(roots)}.run(reading);
     base::refuse_forked_child();
     const auto evaluator = std::make_shared<Evaluator>(std::move(roots));
-    std::packaged_task<void()> task{[evaluator, reading] { evaluator->run(reading); }};
+    // Not left in the future, where the stand-in might be the last to hold it. ThreadSanitizer can't see an
+    // exception's count of owners, and would take that for a race.
+    const auto error = std::make_shared<std::exception_ptr>();
+    std::packaged_task<void()> task{[evaluator, reading, error] {
+        try {
+            evaluator->run(reading);
+        } catch (...) {
+            *error = std::current_exception();
+        }
+    }};
     const auto outcome = task.get_future().share();
     auto stand_in = idle_stand_in ? std::move(idle_stand_in) : std::make_shared<StandIn>();
     stand_in->give(std::move(task));
@@ -76,6 +85,7 @@ void evaluate_and_wait(std::vector<Blob> roots, bool reading) {
         throw;
     }
     idle_stand_in = std::move(stand_in);
+    if (*error) std::rethrow_exception(std::exchange(*error, nullptr));
 }
 
 } // namespace lazycl::runtime
