@@ -1,8 +1,8 @@
 #include "compiler/compiler.hpp"
 
 #include "clc/large_stack.hpp"
-#include "compiler/pipeline.hpp"
 #include "compiler/print/print.hpp"
+#include "compiler/study.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -36,9 +36,7 @@ Variant typical_variant(const clc::Kernel& kernel) {
 
 } // namespace
 
-Lowered lower(const clc::Kernel& kernel, const Variant& variant, const DeviceInfo& device) {
-    return lower_for(device, kernel, variant);
-}
+Lowered lower(const Study& study, const Variant& variant) { return lower_for(study.device, study, variant); }
 
 Lowered lower(const Chain& chain, const DeviceInfo& device) { return lower_for(device, chain); }
 
@@ -55,7 +53,8 @@ std::string show(std::span<const clc::Kernel* const> kernels, const DeviceInfo& 
         Lowered lowered;
         std::string dumps;
         for (const clc::Kernel* kernel : kernels) {
-            all.absorb(Pipeline(device, observe).compile(*kernel, typical_variant(*kernel), lowered));
+            all.absorb(Pipeline(device, observe)
+                           .compile(Study(*kernel, device, observe), typical_variant(*kernel), lowered));
             dumps += std::exchange(latest, {});
         }
         if (!after.empty() && dumps.empty())

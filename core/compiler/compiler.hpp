@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clc/kernel.hpp"
+#include "compiler/call.hpp"
 
 #include <lazycl/device_info.hpp>
 
@@ -22,13 +23,30 @@ enum class Form : std::uint8_t {
     flat,
 };
 
-/// A kernel compiles once for each variant that it is run in, so this doesn't change with global sizes or
-/// scalars, short of extremes.
+/// What is done to one work-item's work, before the items are laid on the device's.
+struct Shape {
+    auto operator<=>(const Shape&) const = default;
+};
+
+/// A kernel compiles once for each variant that it is run in, so calls of all sizes should share a few.
 struct Variant {
     Form form = Form::padded;
     /// Only where we loop over a group's work-items ourselves: its size, and room for each `local` argument.
     std::array<std::size_t, 3> local{};
-    std::vector<std::size_t> local_bytes;
+    std::vector<std::size_t> local_bytes{};
+    Shape shape{};
+    auto operator<=>(const Variant&) const = default;
+};
+
+/// How one call is run.
+struct Fit {
+    Variant variant;
+    /// The work-items that the shaped kernel runs over.
+    ForkSize fork;
+    /// For the parameters that `Routine::add_word` gave the kernel, in order.
+    std::vector<std::uint64_t> words{};
+    /// The size of each `local` argument.
+    std::vector<std::size_t> local_bytes{};
 };
 
 /// What a device must be able to do.
@@ -56,15 +74,19 @@ struct Lowered {
     std::size_t width = 1;
     std::size_t private_bytes = 0;
     bool loops = false;
+    /// See `Unit::notes`.
+    std::vector<std::string> notes;
 };
 
 /// `fork.local` is set if the kernel observes its group, and all zero if not.
 Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo& device);
-/// `local_bytes` has the size of each `local` argument.
-Variant variant_for(const clc::Kernel& kernel, const ForkSize& fork, std::span<const std::size_t> local_bytes,
-                    const DeviceInfo& device);
+
+class Study;
+/// It does no work until it is consulted. The kernel and the device must be alive whenever it is.
+std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device);
+Fit fit(const Study& study, const Call& call);
 /// Where `wide` gains nothing for a kernel by itself, the result is `padded`.
-Lowered lower(const clc::Kernel& kernel, const Variant& variant, const DeviceInfo& device);
+Lowered lower(const Study& study, const Variant& variant);
 
 /// The most work-items of one of the device's groups whose private memory it has room for. Throws Unsupported
 /// if that is too few for the user's `fork`.
@@ -75,10 +97,10 @@ struct Dispatch {
     std::vector<std::uint64_t> hidden;
 };
 
-/// The launch that runs the user's `fork` (a chain's first step's), which has at least one work-item.
+/// The launch that runs a call, which has at least one work-item. A chain's `Fit` has its first step's fork.
 /// `max_group_items` is the compiled kernel's limit. Throws as `private_room` does.
-Dispatch dispatch(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device,
-                  std::size_t max_group_items, std::span<const std::size_t> local_bytes = {});
+Dispatch dispatch(const Lowered& lowered, const Fit& fit, const DeviceInfo& device,
+                  std::size_t max_group_items);
 
 /// Calls to be fused into one kernel. Its parameters are the buffers that are not temporaries, in order; then
 /// each step's by-value parameters, in order. On a CPU, with all hidden words 0 it touches no buffer, so that

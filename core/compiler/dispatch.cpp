@@ -13,7 +13,7 @@
 namespace lazycl::compiler {
 namespace {
 
-using Shape = std::array<std::size_t, 3>;
+using Triple = std::array<std::size_t, 3>;
 
 /// Ids below this fit an `int`.
 constexpr std::size_t id_limit = std::size_t{1} << 31;
@@ -36,8 +36,8 @@ ForkSize split_into_runs(const Lowered& lowered, const ForkSize& counts, std::si
 }
 
 /// A warp lies along the first dimension as far as that goes, and a group is otherwise a tile.
-Shape group_shape(const Shape& global, std::size_t items, const DeviceInfo& device) {
-    Shape shape{1, 1, 1};
+Triple group_shape(const Triple& global, std::size_t items, const DeviceInfo& device) {
+    Triple shape{1, 1, 1};
     const auto grow = [&](unsigned d, std::size_t most) {
         while (shape[0] * shape[1] * shape[2] < items && shape[d] < std::min(global[d], most) &&
                2 * shape[d] <= device.max_group_size[d])
@@ -48,12 +48,12 @@ Shape group_shape(const Shape& global, std::size_t items, const DeviceInfo& devi
     return shape;
 }
 
-ForkSize pad_to_groups(std::uint32_t dimensions, Shape global, std::size_t most_items,
+ForkSize pad_to_groups(std::uint32_t dimensions, Triple global, std::size_t most_items,
                        const DeviceInfo& device) {
     // Small groups spread a small launch over all the units.
     const std::size_t share = global[0] * global[1] * global[2] / (2 * device.compute_units);
     const std::size_t items = std::min(std::max<std::size_t>(share, 64), most_items);
-    const Shape local = group_shape(global, std::bit_floor(items), device);
+    const Triple local = group_shape(global, std::bit_floor(items), device);
     for (unsigned d = 0; d < 3; ++d) global[d] = divide_up(global[d], local[d]) * local[d];
     return {dimensions, global, local};
 }
@@ -72,6 +72,40 @@ Dispatch dispatch_groups(const Lowered& lowered, const ForkSize& fork, const Dev
     return result;
 }
 
+Dispatch dispatch_form(const Lowered& lowered, const Fit& fit, const DeviceInfo& device,
+                       std::size_t max_group_items) {
+    const ForkSize& fork = fit.fork;
+    const Tuning tuning = target_for(device).tuning;
+    const bool in_runs = tuning.loops_over_items;
+    const std::size_t room = private_room(lowered, fork, device);
+    const std::size_t most = std::max<std::size_t>(std::min(max_group_items, room), 1);
+    const std::size_t best = lowered.form == Form::wide ? tuning.elementwise_group_items : tuning.group_items;
+    const auto spread = [&](const ForkSize& work) {
+        return in_runs ? split_into_runs(lowered, work, 1, device)
+                       : pad_to_groups(work.dimensions, work.global, std::min(most, best), device);
+    };
+    switch (lowered.form) {
+    case Form::exact: return dispatch_groups(lowered, fork, device, in_runs, fit.local_bytes);
+    case Form::padded: {
+        const auto range = [&](unsigned d) { return fork.global[d] | std::uint64_t{fork.offset[d]} << 32; };
+        return {spread(fork), {range(0), range(1), range(2), fork.dimensions}};
+    }
+    case Form::wide: return {spread({1, {divide_up(fork.global[0], lowered.width), 1, 1}}), {fork.global[0]}};
+    case Form::group: {
+        const std::size_t size = std::min({lowered.width, most, device.max_group_size[0]});
+        return {{1, {size, 1, 1}, {size, 1, 1}}, {1}};
+    }
+    default: break;
+    }
+    const std::size_t rows = in_runs ? 1 : divide_up(fork.items(), id_limit / 2);
+    Dispatch result{spread({2, {divide_up(fork.items(), rows), 1, 1}})};
+    result.fork.global[1] = rows;
+    for (unsigned d = 0; d < 3; ++d)
+        result.hidden.insert(result.hidden.end(), {fork.global[d], fork.offset[d]});
+    result.hidden.push_back(fork.dimensions);
+    return result;
+}
+
 } // namespace
 
 Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo& device) {
@@ -83,16 +117,6 @@ Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo&
         if (d > 0 && !tuning.loops_over_items && fork.global[d] > tuning.most_groups) return Form::flat;
     }
     return kernel.elementwise && fork.dimensions == 1 && fork.offset[0] == 0 ? Form::wide : Form::padded;
-}
-
-Variant variant_for(const clc::Kernel& kernel, const ForkSize& fork, std::span<const std::size_t> local_bytes,
-                    const DeviceInfo& device) {
-    Variant variant{form_for(kernel, fork, device)};
-    if (variant.form != Form::exact || !target_for(device).tuning.loops_over_items) return variant;
-    variant.local = fork.local;
-    for (const std::size_t bytes : local_bytes)
-        variant.local_bytes.push_back(std::bit_ceil(std::max<std::size_t>(bytes, 256)));
-    return variant;
 }
 
 bool joins_group(const clc::Kernel& kernel) {
@@ -117,36 +141,10 @@ std::size_t private_room(const Lowered& lowered, const ForkSize& fork, const Dev
     return room;
 }
 
-Dispatch dispatch(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device,
-                  std::size_t max_group_items, std::span<const std::size_t> local_bytes) {
-    const Tuning tuning = target_for(device).tuning;
-    const bool in_runs = tuning.loops_over_items;
-    const std::size_t room = private_room(lowered, fork, device);
-    const std::size_t most = std::max<std::size_t>(std::min(max_group_items, room), 1);
-    const std::size_t best = lowered.form == Form::wide ? tuning.elementwise_group_items : tuning.group_items;
-    const auto spread = [&](const ForkSize& work) {
-        return in_runs ? split_into_runs(lowered, work, 1, device)
-                       : pad_to_groups(work.dimensions, work.global, std::min(most, best), device);
-    };
-    switch (lowered.form) {
-    case Form::exact: return dispatch_groups(lowered, fork, device, in_runs, local_bytes);
-    case Form::padded: {
-        const auto range = [&](unsigned d) { return fork.global[d] | std::uint64_t{fork.offset[d]} << 32; };
-        return {spread(fork), {range(0), range(1), range(2), fork.dimensions}};
-    }
-    case Form::wide: return {spread({1, {divide_up(fork.global[0], lowered.width), 1, 1}}), {fork.global[0]}};
-    case Form::group: {
-        const std::size_t size = std::min({lowered.width, most, device.max_group_size[0]});
-        return {{1, {size, 1, 1}, {size, 1, 1}}, {1}};
-    }
-    default: break;
-    }
-    const std::size_t rows = in_runs ? 1 : divide_up(fork.items(), id_limit / 2);
-    Dispatch result{spread({2, {divide_up(fork.items(), rows), 1, 1}})};
-    result.fork.global[1] = rows;
-    for (unsigned d = 0; d < 3; ++d)
-        result.hidden.insert(result.hidden.end(), {fork.global[d], fork.offset[d]});
-    result.hidden.push_back(fork.dimensions);
+Dispatch dispatch(const Lowered& lowered, const Fit& fit, const DeviceInfo& device,
+                  std::size_t max_group_items) {
+    Dispatch result = dispatch_form(lowered, fit, device, max_group_items);
+    result.hidden.insert(result.hidden.begin(), fit.words.begin(), fit.words.end());
     return result;
 }
 

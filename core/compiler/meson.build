@@ -1,5 +1,5 @@
 compiler_sources = files(
-  'compiler.cpp', 'dispatch.cpp', 'pipeline.cpp', 'targets.cpp',
+  'compiler.cpp', 'dispatch.cpp', 'fit.cpp', 'pipeline.cpp', 'study.cpp', 'targets.cpp',
   'ir/builder.cpp', 'ir/dump.cpp', 'ir/fold.cpp', 'ir/identities.cpp', 'ir/ir.cpp', 'ir/range.cpp', 'ir/rewrite.cpp',
   'ir/verify.cpp',
   'translate/arithmetic.cpp', 'translate/builtins.cpp', 'translate/expressions.cpp', 'translate/layout.cpp',

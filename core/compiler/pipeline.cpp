@@ -1,5 +1,6 @@
 #include "compiler/pipeline.hpp"
 
+#include "compiler/study.hpp"
 #include "compiler/translate/translate.hpp"
 
 #include <fmt/core.h>
@@ -28,7 +29,6 @@ void Pipeline::simplify(Unit& unit) {
     RUN(remove_dead_code, unit);
 }
 
-/// What doesn't depend on the device or the launch.
 Unit Pipeline::prepare(const clc::Kernel& kernel) {
     Unit unit = translate(kernel);
     check("translate", unit);
@@ -51,6 +51,8 @@ Unit Pipeline::prepare(const clc::Kernel& kernel) {
     RUN(pass_objects, unit);
     return unit;
 }
+
+void Pipeline::shape(Unit& /*unit*/, const Shape& /*shape*/) {}
 
 void Pipeline::finish(Unit& unit, const Variant& variant) {
     const Tuning& tuning = target_.tuning;
@@ -79,8 +81,9 @@ void Pipeline::finish(Unit& unit, const Variant& variant) {
     RUN(restrict_buffers, unit, target_);
 }
 
-Unit Pipeline::compile(const clc::Kernel& kernel, const Variant& variant, Lowered& lowered) {
-    Unit unit = prepare(kernel);
+Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowered) {
+    const clc::Kernel& kernel = study.kernel;
+    Unit unit = study.shaped(variant.shape).copy();
     lowered.form = variant.form;
     lowered.loops = kernel.loops;
     if (variant.form == Form::wide) {

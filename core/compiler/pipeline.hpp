@@ -14,12 +14,17 @@ public:
     explicit Pipeline(const DeviceInfo& device, Observer observer = {})
         : device_(device), target_(target_for(device)), observer_(std::move(observer)) {}
 
+    [[nodiscard]] const Observer& observer() const { return observer_; }
+
+    /// What depends on neither the device nor the launch.
+    Unit prepare(const clc::Kernel& kernel);
+    void shape(Unit& unit, const Shape& shape);
+
     /// Each gives a unit whose root is an entry, ready to be printed, and fills in `lowered` for `dispatch`.
-    Unit compile(const clc::Kernel& kernel, const Variant& variant, Lowered& lowered);
+    Unit compile(const Study& study, const Variant& variant, Lowered& lowered);
     Unit compile(const Chain& chain, Lowered& lowered);
 
 private:
-    Unit prepare(const clc::Kernel& kernel);
     void simplify(Unit& unit);
     void finish(Unit& unit, const Variant& variant);
 

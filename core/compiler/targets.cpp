@@ -78,9 +78,7 @@ constexpr Row rows[] = {
     {DeviceKind::cpu, "Intel(R)", "", 2025, {for_llvm_on_a_cpu(true), intel}},
 };
 
-} // namespace
-
-Target target_for(const DeviceInfo& device) {
+Target listed_target(const DeviceInfo& device) {
     const Row* row = std::ranges::find_if(rows, [&](const Row& each) {
         return each.kind == device.kind && device.vendor.starts_with(each.vendor) &&
                device.name.starts_with(each.device);
@@ -88,6 +86,15 @@ Target target_for(const DeviceInfo& device) {
     if (row == std::end(rows)) return {{}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
     Target target = row->target;
     if (std::strtol(device.driver.c_str(), nullptr, 10) < row->oldest) target.workarounds = {};
+    return target;
+}
+
+} // namespace
+
+Target target_for(const DeviceInfo& device) {
+    static const bool forced = std::getenv("LAZYCL_FORCE_PASSES") != nullptr;
+    Target target = listed_target(device);
+    target.tuning.forced = forced;
     return target;
 }
 

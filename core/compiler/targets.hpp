@@ -63,6 +63,9 @@ struct Tuning {
     /// The most groups in the second or third dimension.
     std::size_t most_groups = 65535;
 
+    /// For tests, from LAZYCL_FORCE_PASSES: a pass runs wherever it is right, whether or not it pays.
+    bool forced = false;
+
     std::span<const Tiling> tilings;
     /// For matmul_cpu: the rows and the bytes of a row that are held in registers, and how many such panels a
     /// work-item takes each way.

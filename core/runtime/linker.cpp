@@ -7,11 +7,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
+
 namespace lazycl::runtime {
 namespace {
 
 /// Past this, the cache starts afresh. Plans keep their own code, and the port has a cache too.
 constexpr std::size_t most_executables = 4096;
+constexpr std::size_t most_studies = 256;
 
 std::string task_label(const plan::Task& task) {
     if (task.kernel) return task.kernel->label;
@@ -35,15 +39,21 @@ void check_needs(const plan::Task& task, const compiler::Needs& needs, const Dev
                             task_label(task), device.backend, device.name, ability)};
 }
 
-std::vector<std::size_t> local_sizes(const plan::Task& task) {
-    std::vector<std::size_t> sizes;
-    for (const auto& use : task.uses)
-        if (use.kind == plan::Use::Kind::local) sizes.push_back(use.bytes);
-    return sizes;
+/// Each of a batch's scalars has whole words to itself.
+std::uint64_t word_at(std::span<const std::byte> scalars, std::size_t offset) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &scalars[offset], sizeof word);
+    return word;
 }
 
-compiler::Variant variant_of(const plan::Task& task, const DeviceInfo& device) {
-    return compiler::variant_for(*task.kernel->kernel, task.fork, local_sizes(task), device);
+compiler::Call call_of(const plan::Task& task, std::span<const std::byte> scalars) {
+    std::vector<compiler::Call::Argument> arguments;
+    arguments.reserve(task.uses.size());
+    for (const plan::Use& use : task.uses) {
+        const bool is_scalar = use.kind == plan::Use::Kind::scalar && use.bytes != 0;
+        arguments.push_back({use.bytes, is_scalar ? word_at(scalars, use.offset) : use.offset});
+    }
+    return {task.fork, std::move(arguments)};
 }
 
 void append_chain(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
@@ -70,30 +80,44 @@ bool Linker::runs_as_written(const plan::Task& task) const {
     return task.kernel && (task.kernel->native || port_.info().strict);
 }
 
-Linker::Key Linker::key_of(const plan::Task& task) const {
-    if (runs_as_written(task)) return {task.kernel->id};
-    Key key;
-    if (task.fused) {
-        append_chain(key, *task.fused);
-        return key;
-    }
-    const compiler::Variant variant = variant_of(task, port_.info());
-    key = {task.kernel->id, static_cast<std::uint64_t>(variant.form)};
-    key.insert(key.end(), variant.local.begin(), variant.local.end());
-    key.insert(key.end(), variant.local_bytes.begin(), variant.local_bytes.end());
+Linker::StudyPtr Linker::study_of(const graph::KernelSource& source) {
+    const std::lock_guard lock{mutex_};
+    if (studies_.size() >= most_studies) studies_.clear();
+    StudyPtr& study = studies_[source.id];
+    if (!study) study = compiler::study(*source.kernel, port_.info());
+    return study;
+}
+
+Linker::Request Linker::request(std::uint32_t op, const plan::Task& task,
+                                std::span<const std::byte> scalars) {
+    Request made{op, &task, call_of(task, scalars)};
+    made.fit.fork = task.fork;
+    if (!task.kernel || runs_as_written(task)) return made;
+    made.study = study_of(*task.kernel);
+    made.fit = compiler::fit(*made.study, made.call);
+    return made;
+}
+
+Linker::Key Linker::key_of(const Request& request) {
+    Key key{{}, request.fit.variant};
+    if (request.task->fused)
+        append_chain(key.first, *request.task->fused);
+    else
+        key.first = {request.task->kernel->id};
     return key;
 }
 
-Linker::ExecutablePtr Linker::build(const plan::Task& task) const {
+Linker::ExecutablePtr Linker::build(const Request& request) const {
+    const plan::Task& task = *request.task;
     const DeviceInfo& device = port_.info();
     Executable executable;
     KernelCode code;
     if (runs_as_written(task)) {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
     } else {
-        auto& lowered = executable.lowered.emplace(
-            task.fused ? compiler::lower(task.fused->chain, device)
-                       : compiler::lower(*task.kernel->kernel, variant_of(task, device), device));
+        auto& lowered =
+            executable.lowered.emplace(task.fused ? compiler::lower(task.fused->chain, device)
+                                                  : compiler::lower(*request.study, request.fit.variant));
         check_needs(task, lowered.needs, device);
         // Refused now, it costs no compile.
         compiler::private_room(lowered, task.fork, device);
@@ -105,8 +129,9 @@ Linker::ExecutablePtr Linker::build(const plan::Task& task) const {
     return std::make_shared<const Executable>(std::move(executable));
 }
 
-void Linker::complete(plan::Net& net, DependOp& op, const plan::Task& task,
-                      const Executable& executable) const {
+void Linker::complete(plan::Net& net, const Request& request, const Executable& executable) const {
+    const plan::Task& task = *request.task;
+    DependOp& op = net.ops[request.op];
     const DeviceInfo& device = port_.info();
     const std::size_t limit = executable.limits.max_group_items;
     const bool groups_are_ours = executable.lowered && compiler::target_for(device).tuning.loops_over_items;
@@ -119,28 +144,26 @@ void Linker::complete(plan::Net& net, DependOp& op, const plan::Task& task,
     op.code = executable.code;
     if (!executable.lowered) return;
 
+    op.args.resize(task.uses.size());
     if (const std::size_t bytes = executable.lowered->scratch_bytes; bytes != 0) {
         op.args.emplace_back(LockPar{{net.next_id++, bytes}, Lock::read_write, 0, bytes});
         net.bytes += bytes;
     }
-    const auto dispatch =
-        compiler::dispatch(*executable.lowered, task.fork, device, limit, local_sizes(task));
+    const auto dispatch = compiler::dispatch(*executable.lowered, request.fit, device, limit);
     op.fork = dispatch.fork;
     for (const auto word : dispatch.hidden) op.args.emplace_back(net.add_constant(word, sizeof word));
 }
 
-void Linker::link(plan::Net& net, const plan::Schedule& schedule) {
+std::vector<Linker::ExecutablePtr> Linker::executables_for(std::span<const Request> requests) {
     struct Needed {
-        const plan::Task* task;
+        const Request* request;
         ExecutablePtr executable{};
     };
     std::map<Key, Needed> distinct;
-    std::vector<const Needed*> by_launch;
-    by_launch.reserve(net.launches.size());
-    for (const auto& launch : net.launches) {
-        const plan::Task& task = schedule.tasks[launch.task];
-        by_launch.push_back(&distinct.try_emplace(key_of(task), Needed{&task}).first->second);
-    }
+    std::vector<const Needed*> by_request;
+    by_request.reserve(requests.size());
+    for (const Request& each : requests)
+        by_request.push_back(&distinct.try_emplace(key_of(each), Needed{&each}).first->second);
 
     std::vector<std::pair<const Key, Needed>*> missing;
     {
@@ -154,15 +177,64 @@ void Linker::link(plan::Net& net, const plan::Schedule& schedule) {
     }
     run_parallel(missing.size(), [&](std::size_t i) {
         auto& [key, needed] = *missing[i];
-        needed.executable = build(*needed.task);
+        needed.executable = build(*needed.request);
         const std::lock_guard lock{mutex_};
         if (executables_.size() >= most_executables) executables_.clear();
         executables_.emplace(key, needed.executable);
     });
 
-    for (std::size_t i = 0; i < by_launch.size(); ++i)
-        complete(net, net.ops[net.launches[i].op], schedule.tasks[net.launches[i].task],
-                 *by_launch[i]->executable);
+    std::vector<ExecutablePtr> executables;
+    executables.reserve(requests.size());
+    for (const Needed* needed : by_request) executables.push_back(needed->executable);
+    return executables;
+}
+
+void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<const std::byte> scalars) {
+    const auto executables = executables_for(requests);
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+        const Request& each = requests[i];
+        complete(linked.net, each, *executables[i]);
+        Linked::Dependent dependent{each.op};
+        for (std::size_t parameter = 0; parameter < each.call.size(); ++parameter)
+            if (const plan::Use& use = each.task->uses[parameter];
+                use.kind == plan::Use::Kind::scalar && each.call.was_consulted(parameter))
+                dependent.scalars.emplace_back(use.offset, word_at(scalars, use.offset));
+        if (dependent.scalars.empty()) continue;
+        dependent.task = std::make_shared<const plan::Task>(*each.task);
+        linked.dependents.push_back(std::move(dependent));
+    }
+}
+
+Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
+    std::vector<Request> requests;
+    requests.reserve(net.launches.size());
+    for (const auto& launch : net.launches)
+        requests.push_back(request(launch.op, schedule.tasks[launch.task], scalars));
+    Linked linked{std::move(net)};
+    serve(linked, requests, scalars);
+    return linked;
+}
+
+Linked Linker::relink(const Linked& linked, std::span<const std::byte> scalars) {
+    Linked other{linked.net};
+    std::vector<Request> requests;
+    for (const Linked::Dependent& dependent : linked.dependents) {
+        if (dependent.suits(scalars))
+            other.dependents.push_back(dependent);
+        else
+            requests.push_back(request(dependent.op, *dependent.task, scalars));
+    }
+    serve(other, requests, scalars);
+    return other;
+}
+
+bool Linked::Dependent::suits(std::span<const std::byte> batch) const {
+    return std::ranges::all_of(scalars,
+                               [&](const auto& was) { return word_at(batch, was.first) == was.second; });
+}
+
+bool Linked::suits(std::span<const std::byte> scalars) const {
+    return std::ranges::all_of(dependents, [&](const Dependent& each) { return each.suits(scalars); });
 }
 
 } // namespace lazycl::runtime

@@ -4,16 +4,35 @@
 
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
 namespace lazycl::runtime {
 
+/// A net whose launches have their code.
+struct Linked {
+    /// A launch whose code or hidden words follow from some of the batch's scalars.
+    struct Dependent {
+        std::uint32_t op = 0;
+        std::shared_ptr<const plan::Task> task;
+        /// Where each of those scalars is, and what it was.
+        std::vector<std::pair<std::size_t, std::uint64_t>> scalars;
+        [[nodiscard]] bool suits(std::span<const std::byte> batch) const;
+    };
+    plan::Net net;
+    std::vector<Dependent> dependents;
+
+    [[nodiscard]] bool suits(std::span<const std::byte> scalars) const;
+};
+
 /// Gives a net's launches their code: lowers each distinct kernel for one device, and compiles it, once.
+/// Thread-safe. It compiles what is missing in parallel, and throws CompileError or Unsupported.
 class Linker {
 public:
     explicit Linker(OpenCL& port) : port_(port) {}
 
-    /// Compiles what is missing, in parallel. Throws CompileError or Unsupported. Thread-safe.
-    void link(plan::Net& net, const plan::Schedule& schedule);
+    Linked link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars);
+    /// The same net for other scalars. Only the launches that don't suit them cost anything.
+    Linked relink(const Linked& linked, std::span<const std::byte> scalars);
 
 private:
     struct Executable {
@@ -23,16 +42,33 @@ private:
         std::optional<compiler::Lowered> lowered;
     };
     using ExecutablePtr = std::shared_ptr<const Executable>;
-    using Key = std::vector<std::uint64_t>;
+    using StudyPtr = std::shared_ptr<const compiler::Study>;
+    using Key = std::pair<std::vector<std::uint64_t>, compiler::Variant>;
+
+    /// One launch on its way.
+    struct Request {
+        std::uint32_t op = 0;
+        const plan::Task* task = nullptr;
+        compiler::Call call;
+        StudyPtr study{};
+        compiler::Fit fit{};
+    };
 
     [[nodiscard]] bool runs_as_written(const plan::Task& task) const;
-    [[nodiscard]] Key key_of(const plan::Task& task) const;
-    [[nodiscard]] ExecutablePtr build(const plan::Task& task) const;
-    void complete(plan::Net& net, DependOp& op, const plan::Task& task, const Executable& executable) const;
+    [[nodiscard]] StudyPtr study_of(const graph::KernelSource& source);
+    [[nodiscard]] Request request(std::uint32_t op, const plan::Task& task,
+                                  std::span<const std::byte> scalars);
+    [[nodiscard]] static Key key_of(const Request& request);
+    [[nodiscard]] ExecutablePtr build(const Request& request) const;
+    [[nodiscard]] std::vector<ExecutablePtr> executables_for(std::span<const Request> requests);
+    void complete(plan::Net& net, const Request& request, const Executable& executable) const;
+    void serve(Linked& linked, std::span<const Request> requests, std::span<const std::byte> scalars);
 
     OpenCL& port_;
     std::mutex mutex_;
     std::map<Key, ExecutablePtr> executables_;
+    /// By the kernel's id.
+    std::unordered_map<std::uint64_t, StudyPtr> studies_;
 };
 
 } // namespace lazycl::runtime

@@ -20,6 +20,11 @@ using Clock = std::chrono::steady_clock;
 
 } // namespace
 
+Plan::Plan(Linked linked) : Linked(std::move(linked)) {
+    const auto bytes = std::make_shared<const std::vector<std::byte>>(net.constants);
+    constants = host_mem(*bytes, bytes);
+}
+
 Plans::Plans(std::shared_ptr<OpenCL> port, const Options& options)
     : port_(std::move(port)), options_(options), linker_(*port_) {}
 
@@ -29,7 +34,7 @@ void Plans::note(std::string name, Clock::time_point begin) const {
 
 PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     const plan::Outline& outline = capture.outline;
-    if (auto known = find(outline))
+    if (auto known = find(capture))
         return known->net.bytes <= capacity || outline.calls.size() == 1 ? known : nullptr;
     auto made = make(capture, capacity);
     if (!made) return nullptr;
@@ -45,20 +50,29 @@ PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     return made;
 }
 
-PlanPtr Plans::find(const plan::Outline& outline) {
-    const std::lock_guard lock{mutex_};
+PlanPtr Plans::find(const Capture& capture) {
+    const plan::Outline& outline = capture.outline;
+    std::unique_lock lock{mutex_};
     const auto found = std::find_if(entries_.begin(), entries_.end(),
                                     [&](const EntryPtr& entry) { return entry->outline == outline; });
     if (found == entries_.end()) return nullptr;
     entries_.splice(entries_.begin(), entries_, found);
     // An outline that comes only once would never repay a compile, so fusion waits for its second time.
-    if (const EntryPtr& entry = *found;
-        entry->awaits_fusion && fusing_ < most_background_compiles && !exiting()) {
+    const EntryPtr entry = *found;
+    if (entry->awaits_fusion && fusing_ < most_background_compiles && !exiting()) {
         run_detached([self = shared_from_this(), entry] { self->fuse_in_background(*entry); });
         entry->awaits_fusion = false;
         ++fusing_;
     }
-    return (*found)->plan;
+    for (const PlanPtr& plan : {entry->plan, entry->relinked})
+        if (plan && plan->suits(capture.scalars)) return plan;
+
+    const PlanPtr first = entry->plan;
+    lock.unlock();
+    auto relinked = std::make_shared<const Plan>(linker_.relink(*first, capture.scalars));
+    lock.lock();
+    if (entry->plan == first) entry->relinked = relinked;
+    return relinked;
 }
 
 PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
@@ -88,9 +102,7 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
 PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
     // Most slices stay where they first were, and then no batch copies the ops.
     if (auto ops = net.ops_for(scalars)) net.ops = std::move(*ops);
-    linker_.link(net, schedule);
-    const auto constants = std::make_shared<const std::vector<std::byte>>(std::move(net.constants));
-    return std::make_shared<const Plan>(Plan{std::move(net), host_mem(*constants, constants)});
+    return std::make_shared<const Plan>(linker_.link(std::move(net), schedule, scalars));
 }
 
 void Plans::fuse_in_background(Entry& entry) {
@@ -108,7 +120,10 @@ void Plans::fuse_in_background(Entry& entry) {
         note(fmt::format("not fused: {}", error.what()), begin);
     }
     const std::lock_guard lock{mutex_};
-    if (fused) entry.plan = std::move(fused);
+    if (fused) {
+        entry.plan = std::move(fused);
+        entry.relinked = nullptr;
+    }
     --fusing_;
 }
 

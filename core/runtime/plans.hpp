@@ -11,8 +11,8 @@
 namespace lazycl::runtime {
 
 /// A net that is ready to run.
-struct Plan {
-    plan::Net net;
+struct Plan : Linked {
+    explicit Plan(Linked linked);
     MemPtr constants;
 };
 using PlanPtr = std::shared_ptr<const Plan>;
@@ -36,10 +36,12 @@ private:
         PlanPtr plan;
         /// With automatic fusion, until that has been started.
         bool awaits_fusion = false;
+        /// `plan`, as it was last linked again for other scalars.
+        PlanPtr relinked{};
     };
     using EntryPtr = std::shared_ptr<Entry>;
 
-    PlanPtr find(const plan::Outline& outline);
+    PlanPtr find(const Capture& capture);
     PlanPtr make(const Capture& capture, std::size_t capacity);
     PlanPtr finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars);
     void fuse_in_background(Entry& entry);

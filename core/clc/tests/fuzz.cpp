@@ -23,10 +23,11 @@ void lower_in_each_form(const clc::Kernel& kernel) {
     const std::vector<std::uint64_t> values(kernel.parameters.size(), 3);
     for (std::size_t i = 0; i < values.size(); ++i)
         if (kernel.parameters[i].kind != clc::Parameter::Kind::value) clc::extent(kernel, i, fork, values);
-    const std::vector<std::size_t> local_bytes(kernel.parameters.size(), 64);
+    const compiler::Call call{fork, {values.size(), {64, 3}}};
     for (const auto kind : {DeviceInfo::Kind::cpu, DeviceInfo::Kind::gpu}) {
         const DeviceInfo device{.kind = kind};
-        compiler::lower(kernel, compiler::variant_for(kernel, fork, local_bytes, device), device);
+        const auto study = compiler::study(kernel, device);
+        compiler::lower(*study, compiler::fit(*study, call).variant);
     }
 }
 

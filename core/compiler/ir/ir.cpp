@@ -1,6 +1,7 @@
 #include "compiler/ir/ir.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace lazycl::compiler {
 
@@ -46,6 +47,14 @@ Value Routine::add_parameter(ValueType type, std::uint8_t bytes) {
     return value;
 }
 
+Value Routine::add_word() {
+    const Value word = add_parameter(i64);
+    std::ranges::stable_partition(parameters, [](const Parameter& each) { return !each.question; });
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+        if (parameters[i].value) parameters[i].value->bits = i;
+    return word;
+}
+
 Value Routine::ask(Question question) {
     for (const Parameter& parameter : parameters)
         if (parameter.question == question) return parameter.value;
@@ -57,6 +66,40 @@ Value Routine::ask(Question question) {
 void Unit::absorb(Unit&& other) {
     routines.splice(routines.end(), other.routines);
     objects.splice(objects.end(), other.objects);
+    notes.insert(notes.end(), other.notes.begin(), other.notes.end());
+}
+
+Unit Unit::copy() const {
+    Unit made;
+    made.irregular = irregular;
+    made.notes = notes;
+    std::unordered_map<const Object*, Object*> own_objects{{nullptr, nullptr}};
+    std::unordered_map<const Routine*, Routine*> own_routines{{nullptr, nullptr}};
+    for (const Object& object : objects) own_objects[&object] = made.new_object(object);
+    for (const Routine& routine : routines) {
+        Routine& own = *(own_routines[&routine] = &made.routines.emplace_back());
+        own = routine;
+        const auto repoint = [&](std::vector<Value>& values) {
+            for (Value& value : values) value = &own.instructions[value->id];
+        };
+        for (Instruction& it : own.instructions) {
+            repoint(it.operands);
+            for (Region& region : it.regions) repoint(region);
+            if (it.held) it.held = &own.registers[it.held->id];
+            it.callee = own_routines[it.callee];
+            for (Choice& choice : it.objects) choice.object = own_objects[choice.object];
+        }
+        repoint(own.body);
+        for (Parameter& parameter : own.parameters) {
+            if (parameter.value) parameter.value = &own.instructions[parameter.value->id];
+            parameter.object = own_objects[parameter.object];
+        }
+        for (auto& entry : own.constants_) entry.second = &own.instructions[entry.second->id];
+        own.tags_.clear();
+        for (const auto& [object, tag] : routine.tags_)
+            own.tags_[own_objects[object]] = &own.instructions[tag->id];
+    }
+    return made;
 }
 
 } // namespace lazycl::compiler

@@ -175,7 +175,6 @@ struct Routine {
 
     Routine() = default;
     Routine(const Routine&) = delete;
-    Routine& operator=(const Routine&) = delete;
 
     std::string name;
     std::vector<Parameter> parameters;
@@ -195,6 +194,9 @@ struct Routine {
     Value constant(ValueType type, std::uint64_t bits);
     Value tag(Object* object);
     Value add_parameter(ValueType type, std::uint8_t bytes = 0);
+    /// An i64 parameter of a kernel, after its own and before its questions, that a word of `Fit::words`
+    /// fills.
+    Value add_word();
     /// The parameter that answers it, which is added if need be.
     Value ask(Question question);
 
@@ -203,6 +205,10 @@ struct Routine {
     std::deque<Register> registers;
 
 private:
+    /// For `Unit::copy`, which then mends the pointers.
+    friend struct Unit;
+    Routine& operator=(const Routine&) = default;
+
     std::map<std::pair<ValueType, std::uint64_t>, Value> constants_;
     std::map<const Object*, Value> tags_;
 };
@@ -213,9 +219,13 @@ struct Unit {
     std::list<Object> objects;
     /// Loops are not all the user's own, so work-items may meet at a barrier in different rounds of one.
     bool irregular = false;
+    /// For people and tests: what a pass did, or why it left something alone. Each is "PASS: a sentence".
+    std::vector<std::string> notes;
 
     /// The routine that calls all the others.
     Routine& root() { return routines.back(); }
+    [[nodiscard]] const Routine& root() const { return routines.back(); }
+    [[nodiscard]] Unit copy() const;
     Object* new_object(Object object) { return &objects.emplace_back(std::move(object)); }
     void absorb(Unit&& other);
 };

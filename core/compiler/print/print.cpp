@@ -49,6 +49,7 @@ void Printer::program(const Unit& unit, Lowered& lowered) {
     if (!helpers_.empty()) source += fmt::format("{}{}\n", helpers_text, fmt::join(helpers_, "\n"));
     source += library.source + declarations_ + text_;
     lowered.entry = name(unit.routines.back());
+    lowered.notes = unit.notes;
     lowered.needs = needs_;
     lowered.private_bytes = private_bytes_;
 }

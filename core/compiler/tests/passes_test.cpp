@@ -2,7 +2,7 @@
 // the tests that run on a backend.
 #include "clc/large_stack.hpp"
 #include "compiler/ir/rewrite.hpp"
-#include "compiler/pipeline.hpp"
+#include "compiler/study.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -59,7 +59,8 @@ Change change(std::string_view pass, const Counter& counts, const std::string& c
     const clc::Kernel kernel = kernel_of(code);
     const ForkSize fork{1, {64, 1, 1}, {8, 1, 1}};
     return change_by(pass, counts, device, [&](Pipeline& pipeline, Lowered& lowered) {
-        pipeline.compile(kernel, variant_for(kernel, fork, {}, device), lowered);
+        const Study study(kernel, device, pipeline.observer());
+        pipeline.compile(study, fit(study, {fork, {kernel.parameters.size(), {256, 64}}}).variant, lowered);
     });
 }
 
@@ -316,7 +317,7 @@ BOOST_AUTO_TEST_CASE(drivers_are_shown_none_of_the_users_constructs) {
             end: barrier(0);
         })");
     for (const DeviceInfo& device : {nvidia, pocl}) {
-        const std::string source = lower(kernel, {Form::exact, {4, 1, 1}}, device).source;
+        const std::string source = lower(Study(kernel, device), {Form::exact, {4, 1, 1}}).source;
         for (const char* word : {"union", "struct", "goto", "switch", "while", "short4", "convert_"})
             BOOST_TEST(source.find(word) == std::string::npos, word);
     }

@@ -1,0 +1,32 @@
+// What is worked out once for a kernel and a device, and then consulted for each call.
+#pragma once
+
+#include "compiler/pipeline.hpp"
+
+#include <mutex>
+
+namespace lazycl::compiler {
+
+/// Thread-safe. The kernel and the device must be alive whenever it is used.
+class Study {
+public:
+    Study(const clc::Kernel& kernel, const DeviceInfo& device, Pipeline::Observer observer = {})
+        : kernel(kernel), device(device), target(target_for(device)), observer(std::move(observer)) {}
+
+    /// What `Pipeline::prepare` gives, made when it is first asked for. Its root is one work-item's work.
+    [[nodiscard]] const Unit& prepared() const;
+    /// A copy of that, after `Pipeline::shape`. A copy's instructions have the ids of the original's.
+    [[nodiscard]] const Unit& shaped(const Shape& shape) const;
+
+    const clc::Kernel& kernel;
+    const DeviceInfo& device;
+    const Target target;
+    const Pipeline::Observer observer;
+
+private:
+    mutable std::mutex mutex_;
+    mutable std::optional<Unit> prepared_;
+    mutable std::map<Shape, Unit> shaped_;
+};
+
+} // namespace lazycl::compiler
