@@ -71,7 +71,9 @@ Compiled compile_here(const Source& source) {
 
     Module module;
     Parser parser(*program, tokens, options);
-    for (const Function* function : parser.translation_unit()) {
+    const std::vector<const Function*> functions = parser.translation_unit();
+    module.refused = parser.refused_kernels();
+    for (const Function* function : functions) {
         Kernel& kernel = module.kernels.emplace_back(
             Kernel{.name = function->name, .required_local = function->required_local});
         for (const Variable* parameter : function->parameters)
@@ -79,8 +81,14 @@ Compiled compile_here(const Source& source) {
         if (source.native) continue;
         kernel.program = program;
         kernel.function = function;
-        analyze(kernel);
+        try {
+            analyze(kernel);
+        } catch (const CompileError& error) {
+            module.refused.push_back({function->name, error.what()});
+            module.kernels.pop_back();
+        }
     }
+    if (module.kernels.empty() && !module.refused.empty()) throw CompileError(module.refused.front().error);
 
     FlatSource flat = source.native ? flatten_files(program->sources, names, includes, options, nameless)
                                     : flatten_tokens(program->sources, tokens);

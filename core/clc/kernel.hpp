@@ -82,8 +82,17 @@ struct IncludedFile {
     std::optional<std::string> text;
 };
 
+/// A kernel that needs something which we can't run.
+struct RefusedKernel {
+    std::string name;
+    /// What a call of it throws, as a CompileError.
+    std::string error;
+};
+
 struct Module {
     std::vector<Kernel> kernels;
+    /// If nothing else is left, `compile` throws the first one's error.
+    std::vector<RefusedKernel> refused;
     /// The same program with no need of any file, and the options that go with it (no -I). `#line` keeps the
     /// user's places. A native module's macros and conditionals are left for the vendor's compiler.
     std::string source;

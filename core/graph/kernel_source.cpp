@@ -138,14 +138,18 @@ ParsedProgramPtr find_program(const ProgramKey& key) {
 }
 
 const KernelSourcePtr& choose_kernel(const ParsedProgram& program, std::string_view name) {
-    if (name.empty() && program.kernels.size() == 1) return program.kernels[0];
+    const auto& refused = program.module->refused;
+    if (name.empty() && program.kernels.size() == 1 && refused.empty()) return program.kernels[0];
     for (const auto& source : program.kernels)
         if (source->kernel->name == name) return source;
+    for (const auto& kernel : refused)
+        if (kernel.name == name) throw CompileError{kernel.error};
     const std::string place = program.source.file.empty() ? "the code" : program.source.file;
     if (program.kernels.empty()) throw CompileError{place + " defines no kernel"};
     std::string names;
     for (const auto& source : program.kernels)
         names.append(names.empty() ? "" : ", ").append(source->kernel->name);
+    for (const auto& kernel : refused) names.append(", ").append(kernel.name).append(" (refused)");
     throw ArgumentError{
         name.empty() ? fmt::format("{} has several kernels, so 'kernel' must name one of: {}", place, names)
                      : fmt::format("{} has no kernel '{}'. It has: {}", place, name, names)};

@@ -76,7 +76,11 @@ std::string strict_source(std::string_view code, const Launch& launch, const Dev
     std::vector<const clc::Kernel*> kernels;
     kernels.reserve(sources.size());
     for (const auto& source : sources) kernels.push_back(source->kernel);
-    return compiler::show(kernels, device, after);
+    std::string text;
+    if (request->name.empty())
+        for (const auto& kernel : sources.front()->module->refused)
+            text += "// The kernel " + kernel.name + " is refused, and left out. Name it to see why.\n";
+    return text + compiler::show(kernels, device, after);
 }
 
 } // namespace lazycl

@@ -3,6 +3,8 @@
 
 #include "clc/tree/fold.hpp"
 
+#include <lazycl/error.hpp>
+
 #include <fmt/core.h>
 
 #include <span>
@@ -21,9 +23,17 @@ std::string type_list(const Exprs& operands);
 /// Why a name that the standard knows is not in the language, or nothing.
 std::string_view refusal(std::string_view name);
 
+/// The code may well be valid, but we can't run it. That stops only the kernels that need it.
+struct RefusedCode : CompileError {
+    using CompileError::CompileError;
+};
+
 class Checker {
 public:
-    explicit Checker(Program& program) : program_(program) {}
+    Checker(Program& program, unsigned version) : version(version), program_(program) {}
+
+    /// As in Options.
+    const unsigned version;
 
     /// A constant condition has left an operand that is no constant out of the tree.
     [[nodiscard]] bool has_dropped_code() const { return has_dropped_code_; }
@@ -31,6 +41,12 @@ public:
     template <class... Arguments>
     [[noreturn]] void fail(Location at, std::string_view format, const Arguments&... arguments) const {
         program_.sources.fail(at, fmt::vformat(format, fmt::make_format_args(arguments...)));
+    }
+
+    template <class... Arguments>
+    [[noreturn]] void refuse(Location at, std::string_view format, const Arguments&... arguments) const {
+        throw RefusedCode(
+            program_.sources.describe(at, fmt::vformat(format, fmt::make_format_args(arguments...))));
     }
 
     /// Where new variables are listed. Both are null at program scope.
@@ -52,6 +68,10 @@ public:
     /// Missing lanes are an error in a literal, and zero between braces.
     const Expr* vector_literal(const CType* type, Exprs parts, bool braced, Location at);
     std::int64_t integer_constant(const Expr* expr, std::string_view what);
+
+    // constants.cpp
+    /// What a name stands for where nothing is declared or defined under it, or null.
+    const Expr* named_constant(std::string_view name, Location at);
 
     // lvalues.cpp
     Variable& add_variable(Variable variable);

@@ -62,9 +62,8 @@ void Parser::variable_declaration(const Specifiers& specifiers, const Declarator
         (lasts && qualifiers.space == AddressSpace::private_ && qualifiers.is_const))
         return constant_declaration(specifiers, declarator);
     if (lasts)
-        checker_.fail(
-            at,
-            "a variable that is static or at program scope must be constant: OpenCL C 2.0 is not supported");
+        checker_.refuse(at, "'{}' is refused: a variable that is static or at program scope must be constant",
+                        declarator.name->text);
     if (qualifiers.space == AddressSpace::global)
         checker_.fail(at, "a variable can't itself be global. Is a '*' missing?");
     if (qualifiers.space == AddressSpace::local && !checker_.function->is_kernel)
@@ -215,8 +214,8 @@ void Parser::check_kernel(const Function& kernel) const {
     for (const Variable* parameter : kernel.parameters) {
         const CType& type = *parameter->type;
         const auto refuse = [&](std::string_view why) {
-            checker_.fail(parameter->location, "parameter '{}' of the kernel '{}' is '{}', but {}",
-                          parameter->name, kernel.name, spelling(type), why);
+            checker_.refuse(parameter->location, "parameter '{}' of the kernel '{}' is '{}', but {}",
+                            parameter->name, kernel.name, spelling(type), why);
         };
         if (type.is_pointer() && type.pointee.space == AddressSpace::private_)
             refuse("a kernel's pointers must be global, constant or local");

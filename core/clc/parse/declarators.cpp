@@ -38,7 +38,7 @@ void Parser::derivations(Declarator& result, std::vector<Derivation>& steps) {
         steps.push_back(std::move(step));
     }
     if (peek().is("^") || (peek().is("(") && peek(1).is("^")))
-        checker_.fail(peek().location, "blocks are refused: OpenCL C 2.0 is not supported");
+        checker_.refuse(peek().location, "blocks are refused");
     std::vector<Derivation> inner;
     if (starts_nested_declarator()) {
         take();
@@ -75,7 +75,7 @@ Parser::Derivation Parser::parameter_list() {
     if (accept(")")) return step;
     open_scope();
     do {
-        if (peek().is("...")) checker_.fail(peek().location, "variadic functions are not part of OpenCL C");
+        if (peek().is("...")) checker_.refuse(peek().location, "variadic functions are not part of OpenCL C");
         Declarator parameter = declarator(specifiers(false), false);
         Qualified& declared = parameter.declared;
         if (parameter.is_function)

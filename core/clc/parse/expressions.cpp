@@ -84,6 +84,7 @@ const Expr* Parser::unary() {
     if (accept("*")) return checker_.deref(cast(), at);
     for (const Operator op : {Operator::negate, Operator::logical_not, Operator::bit_not, Operator::add})
         if (accept(spelling(op))) return checker_.unary(op, cast(), at);
+    if (token.is("^")) checker_.refuse(at, "blocks are refused");
     if (!accept("++") && !accept("--")) fail_expected("an expression");
     const Expr* one = checker_.constant(numeric_type(Scalar::i32), 1, at);
     return checker_.modify(token.is("++") ? Operator::add : Operator::subtract, cast(), one, false, at);
@@ -162,7 +163,7 @@ const Expr* Parser::primary() {
         return checker_.constant(numeric_type(Scalar::i32), bits, token.location);
     }
     if (!accept("(")) fail_expected("an expression");
-    if (peek().is("{")) checker_.fail(token.location, "statement expressions are not part of OpenCL C");
+    if (peek().is("{")) checker_.refuse(token.location, "statement expressions are not part of OpenCL C");
     const Expr* inner = expression();
     expect(")");
     return inner;
@@ -191,6 +192,9 @@ const Expr* Parser::identifier() {
         fail_expected("an expression");
     const Token& name = take();
     const Location at = name.location;
+    if (!symbol || symbol->overloads ||
+        (symbol->variable && symbol->variable->qualifiers.space == AddressSpace::constant))
+        check_not_refused(name);
     if (symbol && symbol->variable) {
         if (symbol->variable->qualifiers.space == AddressSpace::constant && unevaluated_ == 0)
             if (const auto pending = externs_.find(name.name);
@@ -202,6 +206,7 @@ const Expr* Parser::identifier() {
         return checker_.constant(symbol->enumerator_type, symbol->enumerator, at);
     if (!symbol && (name.is("true") || name.is("false")))
         return checker_.constant(numeric_type(Scalar::boolean), name.is("true"), at);
+    if (const Expr* known = symbol ? nullptr : checker_.named_constant(name.text(), at)) return known;
     if (!symbol && !Checker::names_builtin(name.text()))
         fail_unknown(name, peek().is("(") ? "function" : "name");
     if (!peek().is("("))

@@ -3,8 +3,6 @@
 
 #include "clc/limits.hpp"
 
-#include <lazycl/error.hpp>
-
 #include <algorithm>
 
 namespace lazycl::clc {
@@ -18,7 +16,7 @@ int bracket_step(const Token& token) {
 } // namespace
 
 Parser::Parser(Program& program, std::span<const Token> tokens, const Options& options)
-    : program_(program), tokens_(tokens), options_(options), checker_(program) {}
+    : program_(program), tokens_(tokens), options_(options), checker_(program, options.version) {}
 
 Parser::Level::Level(Parser& parser) : parser_(parser) {
     if (parser.depth_ == limits::tree_depth)
@@ -77,8 +75,9 @@ void Parser::fail_expected(std::string_view what) const {
 }
 
 void Parser::fail_unknown(const Token& name, std::string_view what) const {
+    check_not_refused(name);
     if (const std::string_view reason = refusal(name.text()); !reason.empty())
-        checker_.fail(name.location, "'{}' is refused: {}", name.text(), reason);
+        checker_.refuse(name.location, "'{}' is refused: {}", name.text(), reason);
     checker_.fail(name.location, "unknown {} '{}'", what, name.text());
 }
 
@@ -111,37 +110,24 @@ std::vector<const Function*> Parser::translation_unit() {
     while (!peek().is_end()) {
         if (accept(";")) continue;
         if (peek().is("}")) checker_.fail(peek().location, "stray '}}': there is no '{{' left to close");
-        if (options_.native)
-            native_declaration();
-        else
-            declaration();
+        outer_declaration();
     }
     if (!options_.native) order_functions();
     std::vector<const Function*> kernels;
     for (const Function* function : definitions_) {
-        if (!function->is_kernel) continue;
-        check_kernel(*function);
-        kernels.push_back(function);
-    }
-    return kernels;
-}
-
-/// What we can't parse may be a vendor's extension, and matters only if it is a kernel's signature.
-void Parser::native_declaration() {
-    const std::size_t start = position_;
-    try {
-        declaration();
-    } catch (const CompileError&) {
-        while (symbols_.depth() > 0) close_scope();
-        unevaluated_ = 0;
-        checker_.function = nullptr;
-        for (position_ = start; !peek().is_end();) {
-            const Token& token = peek();
-            if (token.name->word == Word::kernel) throw;
-            skip_brackets();
-            if (token.is(";") || token.is("{")) return;
+        std::string& error = facts_[function].error;
+        try {
+            if (function->is_kernel && error.empty()) check_kernel(*function);
+        } catch (const RefusedCode& refused) {
+            error = refused.what();
         }
+        if (first_refusal_.empty()) first_refusal_ = error;
+        if (function->is_kernel && error.empty()) kernels.push_back(function);
+        if (function->is_kernel && !error.empty()) refused_kernels_.push_back({function->name, error});
     }
+    if (kernels.empty() && refused_kernels_.empty() && !first_refusal_.empty())
+        throw CompileError(first_refusal_);
+    return kernels;
 }
 
 void Parser::order_functions() {
@@ -167,20 +153,27 @@ void Parser::order_functions() {
     }
 }
 
-/// Lists a function after those that it calls. `open` has the chain of calls that led here.
+/// Lists a function after those that it calls, unless it or one of those gets an error. `open` has the chain
+/// of calls that led here.
 void Parser::place_function(Function& function, Location at, std::unordered_set<const Function*>& open) {
     std::vector<const Function*>& placed = program_.functions;
     if (function.index < placed.size() && placed[function.index] == &function) return;
     FunctionFacts& facts = facts_[&function];
-    if (!facts.defined) checker_.fail(at, "'{}' is declared but never defined", function.name);
-    if (!open.insert(&function).second)
-        checker_.fail(at, "recursion is not allowed: this call leads back to '{}'", function.name);
+    if (!facts.error.empty()) return;
+    if (!facts.defined || !open.insert(&function).second) {
+        facts.error = program_.sources.describe(
+            at, facts.defined
+                    ? fmt::format("recursion is not allowed: this call leads back to '{}'", function.name)
+                    : fmt::format("'{}' is declared but never defined", function.name));
+        return;
+    }
     std::size_t deepest = 0;
     std::unordered_set<const Function*> seen;
     for (const auto& [callee, location] : facts.calls) {
         if (open.size() > limits::tree_depth) deepest = open.size();
         if (deepest > limits::tree_depth || !seen.insert(callee).second) continue;
         place_function(*const_cast<Function*>(callee), location, open);
+        if (facts.error.empty()) facts.error = facts_[callee].error;
         function.callees.push_back(callee);
         deepest = std::max(deepest, facts_[callee].depth);
     }
@@ -188,6 +181,7 @@ void Parser::place_function(Function& function, Location at, std::unordered_set<
         checker_.fail(function.location, "'{}' and what it calls nest deeper than the limit of {}",
                       function.name, limits::tree_depth);
     open.erase(&function);
+    if (!facts.error.empty()) return;
     function.index = placed.size();
     placed.push_back(&function);
 }

@@ -1,6 +1,7 @@
 // Tokens to the typed tree, by recursive descent. Each function is named after its rule of the grammar.
 #pragma once
 
+#include "clc/kernel.hpp"
 #include "clc/parse/checker.hpp"
 #include "clc/preprocess/lexer.hpp"
 #include "clc/preprocess/options.hpp"
@@ -45,6 +46,8 @@ public:
     /// Fills in the program, and returns its kernels in the order of the source. Of a native program only
     /// those kernels' signatures are meaningful.
     std::vector<const Function*> translation_unit();
+    /// The kernels that it left out.
+    [[nodiscard]] const std::vector<RefusedKernel>& refused_kernels() const { return refused_kernels_; }
     [[nodiscard]] bool has_dropped_code() const { return checker_.has_dropped_code(); }
 
 private:
@@ -112,6 +115,8 @@ private:
         /// The deepest nesting in its body, and at the end in its callees too.
         std::size_t depth = 0;
         std::vector<std::pair<const Function*, Location>> calls;
+        /// Why it can't run, if so.
+        std::string error;
     };
     /// What a statement needs to know of those around it.
     struct Surroundings {
@@ -150,9 +155,13 @@ private:
     void open_scope();
     void close_scope();
     void declare(const Name* name, Location at, const Symbol& symbol);
-    void native_declaration();
     void order_functions();
     void place_function(Function& function, Location at, std::unordered_set<const Function*>& open);
+
+    // recovery.cpp
+    void outer_declaration();
+    void skip_declaration(std::size_t start, const std::string& error);
+    void check_not_refused(const Token& name) const;
 
     // specifiers.cpp
     std::optional<Qualified> typedef_name(const Token& token);
@@ -172,6 +181,7 @@ private:
     std::vector<Declarator> member_declarations();
     void lay_out(CType& record, const std::vector<Declarator>& members, const Attributes& attributes,
                  Location at);
+    const CType* enumerators();
     const CType* enum_specifier();
     Tag* find_tag(const Token& name, Word keyword, bool innermost_only);
 
@@ -256,6 +266,10 @@ private:
     /// Constants declared `extern` and not yet defined, each with its first use or 0.
     std::unordered_map<const Name*, std::pair<Variable*, Location>> externs_;
     std::vector<Function*> definitions_;
+    /// What refused declarations would have declared, each with the error.
+    std::unordered_map<const Name*, std::string> refused_names_;
+    std::vector<RefusedKernel> refused_kernels_;
+    std::string first_refusal_;
 
     Surroundings around_;
     std::unordered_map<const Name*, const Stmt*> labels_;

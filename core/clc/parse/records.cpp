@@ -42,6 +42,7 @@ const CType* Parser::record_specifier(Specifiers& specifiers) {
     } else {
         const Token& name = expect_name("a tag or '{'");
         const bool defines = peek().is("{");
+        if (!defines) check_not_refused(name);
         if (!find_tag(name, word, defines || peek().is(";")))
             tags_.add(name.name, {word, program_.types.record(name.name->text, word == Word::union_)});
         Tag& tag = *tags_.find(name.name);
@@ -121,7 +122,39 @@ void Parser::lay_out(CType& record, const std::vector<Declarator>& members, cons
     program_.records.push_back(&record);
 }
 
-// enum-specifier: enum attributes [tag] [{ (name attributes [= conditional]), ... [,] } attributes]
+// enumerators: (name attributes [= conditional]), ... [,] }
+const CType* Parser::enumerators() {
+    __int128_t next = 0, lowest = 0, highest = 0;
+    std::vector<const Name*> past_int;
+    do {
+        const Token& name = expect_name("the name of an enumerator");
+        Attributes ignored;
+        attributes(ignored);
+        if (accept("=")) {
+            const Expr* given = conditional();
+            next = checker_.integer_constant(given, "an enumerator");
+            if (given->type->scalar == Scalar::u64) next = static_cast<std::uint64_t>(next);
+        }
+        lowest = std::min(lowest, next);
+        highest = std::max(highest, next);
+        if (highest > (lowest < 0 ? INT64_MAX : UINT64_MAX))
+            checker_.fail(name.location, "the values of this enum don't fit in 64 bits");
+        const bool wide = next < INT32_MIN || next > UINT32_MAX;
+        const bool is_int = !wide && next <= INT32_MAX;
+        declare(name.name, name.location,
+                {.enumerator_type = numeric_type(integer_scalar(wide ? 8 : 4, is_int || next < 0)),
+                 .enumerator = wide ? static_cast<std::uint64_t>(next) : static_cast<std::uint32_t>(next)});
+        if (!is_int) past_int.push_back(name.name);
+        ++next;
+    } while (accept(",") && !peek().is("}"));
+    expect("}");
+    if (lowest >= INT32_MIN && highest <= UINT32_MAX) return numeric_type(integer_scalar(4, lowest < 0));
+    const CType* type = numeric_type(integer_scalar(8, lowest < 0));
+    for (const Name* name : past_int) symbols_.find(name)->enumerator_type = type;
+    return type;
+}
+
+// enum-specifier: enum attributes [tag] [{ enumerators attributes]
 const CType* Parser::enum_specifier() {
     take();
     Attributes ignored;
@@ -133,22 +166,8 @@ const CType* Parser::enum_specifier() {
         return known->enumeration;
     }
     if (known) checker_.fail(tag->location, "'enum {}' is already defined", tag->text());
-    std::int64_t next = 0, lowest = 0, highest = 0;
-    do {
-        const Token& name = expect_name("the name of an enumerator");
-        attributes(ignored);
-        if (accept("=")) next = bounded_constant("an enumerator", INT32_MIN, UINT32_MAX);
-        lowest = std::min(lowest, next);
-        highest = std::max(highest, next);
-        if (highest > UINT32_MAX) checker_.fail(name.location, "this enumerator doesn't fit in 32 bits");
-        declare(name.name, name.location,
-                {.enumerator_type = numeric_type(next > INT32_MAX ? Scalar::u32 : Scalar::i32),
-                 .enumerator = static_cast<std::uint32_t>(next)});
-        ++next;
-    } while (accept(",") && !peek().is("}"));
-    expect("}");
+    const CType* type = enumerators();
     attributes(ignored);
-    const CType* type = numeric_type(lowest < 0 ? Scalar::i32 : Scalar::u32);
     if (tag) tags_.add(tag->name, {.keyword = Word::enum_, .enumeration = type});
     return type;
 }

@@ -155,9 +155,7 @@ void Parser::attributes(Attributes& found) {
 // attribute: name [( arguments )]
 void Parser::attribute(Attributes& found) {
     const Token& token = take();
-    std::string_view name = token.text();
-    if (name.size() > 4 && name.starts_with("__") && name.ends_with("__"))
-        name = name.substr(2, name.size() - 4);
+    const std::string_view name = attribute_name(token.text());
     const bool has_arguments = peek().is("(") && !peek(1).is(")");
     const auto argument = [&](std::string_view before, std::int64_t low, std::int64_t high) {
         expect(before);
@@ -183,7 +181,7 @@ void Parser::attribute(Attributes& found) {
     } else {
         if (std::find(std::begin(refused_attributes), std::end(refused_attributes), name) !=
             std::end(refused_attributes))
-            checker_.fail(token.location, "the attribute '{}' is not supported", name);
+            checker_.refuse(token.location, "the attribute '{}' is not supported", name);
         if (name == "aligned") found.aligned = std::max(found.aligned, 16u);
         if (name == "opencl_unroll_hint") found.unroll = 0;
         found.packed |= name == "packed";

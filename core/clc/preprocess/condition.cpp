@@ -105,6 +105,9 @@ private:
     }
 
     [[nodiscard]] Number primary(const Token& token) const {
+        // Under 1.2 they are no macros, yet `__OPENCL_C_VERSION__ >= CL_VERSION_2_0` must be false.
+        if (token.is("CL_VERSION_2_0") || token.is("CL_VERSION_3_0"))
+            return {token.is("CL_VERSION_2_0") ? 200U : 300U};
         if (token.is_identifier()) return {token.is("true")};
         if (token.kind == Token::Kind::character)
             return {static_cast<std::uint64_t>(character_value(sources_, token))};

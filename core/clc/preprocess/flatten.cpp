@@ -83,6 +83,16 @@ private:
             const std::size_t after =
                 std::min<std::size_t>(lexer.line_end() - text.start + 1, text.bytes.size());
             depth += name.text().starts_with("if") - name.is("endif");
+            // The vendor's compiler gets none of our folders, so a file that we find is answered for here.
+            for (std::size_t i = 0; (name.is("if") || name.is("elif")) && i + 2 < line.size(); ++i) {
+                if (!line[i].is("__has_include") || !line[i + 1].is("(")) continue;
+                const auto header = header_name(std::span(line).subspan(i + 2));
+                if (!header || !includes_.find(*header, file, name.location)) continue;
+                copy_to(line[i].location - text.start);
+                while (i + 1 < line.size() && !line[i].is(")")) ++i;
+                copied = line[i].location - text.start + 1;
+                add(" 1 ");
+            }
             SourceFile* included =
                 name.is("include") ? included_file(file, name.location - text.start, line) : nullptr;
             if (included || (name.is("pragma") && !line.empty() && line[0].is("once"))) {

@@ -99,6 +99,12 @@ private:
     Token ahead_;
 };
 
+/// `__packed__` is `packed`.
+constexpr std::string_view attribute_name(std::string_view text) {
+    const bool wrapped = text.size() > 4 && text.starts_with("__") && text.ends_with("__");
+    return wrapped ? text.substr(2, text.size() - 4) : text;
+}
+
 /// As a string literal, with its quotes.
 std::string string_literal(std::string_view bytes);
 

@@ -114,19 +114,9 @@ Token Preprocessor::next_unexpanded() {
 Token Preprocessor::next() {
     for (;;) {
         const Token token = next_unexpanded();
-        if (in_condition_ && token.is("defined")) return defined_operator(token);
+        if (!condition_.empty() && !token.name->macro) return inquiry(token);
         if (!token.name->macro || token.painted || !expand(token, *token.name->macro)) return token;
     }
-}
-
-// defined name | defined ( name )
-Token Preprocessor::defined_operator(const Token& keyword) {
-    Token name = next_unexpanded();
-    const bool bracketed = name.is("(");
-    if (bracketed) name = next_unexpanded();
-    if (!name.is_identifier() || (bracketed && !next_unexpanded().is(")")))
-        sources_.fail(keyword.location, "'defined' takes one macro name");
-    return make_token(Token::Kind::number, name.name->macro ? "1" : "0", keyword.location);
 }
 
 Preprocessor::Tokens Preprocessor::expand_all(Tokens tokens, Location at) {

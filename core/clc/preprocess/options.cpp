@@ -13,9 +13,6 @@ namespace {
 constexpr std::string_view options_without_effect[] = {
     "-w",
     "-Werror",
-    "-cl-std=CL1.0",
-    "-cl-std=CL1.1",
-    "-cl-std=CL1.2",
     "-cl-denorms-are-zero",
     "-cl-fast-relaxed-math",
     "-cl-finite-math-only",
@@ -23,6 +20,7 @@ constexpr std::string_view options_without_effect[] = {
     "-cl-kernel-arg-info",
     "-cl-mad-enable",
     "-cl-no-signed-zeros",
+    "-cl-no-subgroup-ifp",
     "-cl-opt-disable",
     "-cl-strict-aliasing",
     "-cl-unsafe-math-optimizations",
@@ -70,15 +68,19 @@ std::string macro_directive(char letter, std::string argument) {
     return "#define " + argument;
 }
 
+/// The version that a -cl-std option selects, or 0.
+unsigned version_in(std::string_view word) {
+    if (word == "-cl-std=CL1.0" || word == "-cl-std=CL1.1" || word == "-cl-std=CL1.2") return 120;
+    return word == "-cl-std=CL2.0" ? 200 : word == "-cl-std=CL3.0" ? 300 : 0;
+}
+
 void check_strict_option(const std::string& word) {
     if (std::find(std::begin(options_without_effect), std::end(options_without_effect), word) !=
         std::end(options_without_effect))
         return;
     if (word.starts_with("-cl-std="))
-        throw CompileError(
-            fmt::format("the option '{}' is refused: the language is OpenCL C 1.2, and OpenCL C "
-                        "2.0 and later are not supported",
-                        word));
+        throw CompileError(fmt::format(
+            "the option '{}' is refused: the versions are CL1.0 to CL1.2, CL2.0 and CL3.0", word));
     throw CompileError(fmt::format("unknown option '{}'. A vendor's own options need math = native.", word));
 }
 
@@ -87,6 +89,9 @@ void check_strict_option(const std::string& word) {
 Options parse_options(std::string_view text, bool native) {
     Options options{.native = native};
     const std::vector<std::string> words = option_words(text);
+    const auto keep = [&](const std::string& word) {
+        options.remaining += options.remaining.empty() ? word : " " + word;
+    };
     for (std::size_t i = 0; i < words.size(); ++i) {
         const std::string& word = words[i];
         if (word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I")) {
@@ -97,13 +102,19 @@ Options parse_options(std::string_view text, bool native) {
                 options.include_folders.push_back(std::move(argument));
             else
                 options.directives.push_back(macro_directive(word[1], std::move(argument)));
-        } else if (word == "-cl-single-precision-constant" || native) {
+        } else if (const unsigned version = version_in(word)) {
+            options.version = version;
+            if (native) keep(word);
+        } else if (word == "-cl-single-precision-constant" || word == "-cl-uniform-work-group-size" ||
+                   native) {
+            options.even_groups |= word == "-cl-uniform-work-group-size";
             options.single_precision_constants |= word == "-cl-single-precision-constant";
-            options.remaining += options.remaining.empty() ? word : " " + word;
+            keep(word);
         } else {
             check_strict_option(word);
         }
     }
+    if (!native && options.version >= 200) keep(fmt::format("-cl-std=CL{}.0", options.version / 100));
     return options;
 }
 

@@ -13,6 +13,10 @@ struct Options {
     std::vector<std::string> include_folders;
     /// What is still needed once the macros and includes are in the source.
     std::string remaining;
+    /// Of OpenCL C, from -cl-std: 120, 200 or 300.
+    unsigned version = 120;
+    /// -cl-uniform-work-group-size was given.
+    bool even_groups = false;
     bool single_precision_constants = false;
     bool native = false;
 };

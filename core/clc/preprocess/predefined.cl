@@ -1,7 +1,5 @@
 // The macros that every kernel starts with, the same on every backend.
 // clang-format off
-#define __OPENCL_VERSION__ 120
-#define __OPENCL_C_VERSION__ 120
 #define CL_VERSION_1_0 100
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120

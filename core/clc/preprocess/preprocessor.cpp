@@ -14,6 +14,9 @@ namespace {
 constexpr std::string_view predefined_macros =
 #include "predefined.cl.inc"
     ;
+constexpr std::string_view later_macros =
+#include "predefined_2_0.cl.inc"
+    ;
 
 bool opens_conditional(const Token& name) { return name.is("if") || name.is("ifdef") || name.is("ifndef"); }
 bool ends_group(const Token& name) { return name.is("elif") || name.is("else") || name.is("endif"); }
@@ -35,6 +38,10 @@ std::vector<Token> Preprocessor::run() {
     // First in the source map, so that an error with no place names it.
     const SourceMap::Text& text = includes_.open(includes_.main_file(), 0, 0);
     read_directives("<predefined>", predefined_macros);
+    read_directives(
+        "<predefined>",
+        fmt::format("#define __OPENCL_VERSION__ {0}\n#define __OPENCL_C_VERSION__ {0}", options_.version));
+    if (options_.version >= 200) read_directives("<predefined>", later_macros);
     predefining_ = false;
     // The vendor decides; if it has half, the kernels that ask for it must have been seen.
     if (options_.native) read_directives("<predefined>", "#define cl_khr_fp16 1");
@@ -113,11 +120,10 @@ Name& Preprocessor::macro_name(const Token& directive, const Tokens& line) {
 }
 
 bool Preprocessor::condition(const Token& name, const Tokens& line) {
-    if (name.is("ifdef") || name.is("ifndef"))
-        return (macro_name(name, line).macro != nullptr) == name.is("ifdef");
-    in_condition_ = true;
+    if (name.is("ifdef") || name.is("ifndef")) return is_defined(macro_name(name, line)) == name.is("ifdef");
+    condition_ = line;
     const Tokens tokens = expand_all(line, name.location);
-    in_condition_ = false;
+    condition_ = {};
     return evaluate_condition(sources_, tokens, name.location);
 }
 

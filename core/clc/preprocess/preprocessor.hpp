@@ -1,5 +1,5 @@
-// The C99 preprocessor. Directives are in preprocessor.cpp, expansion in macros.cpp, and #if in
-// condition.cpp.
+// The C99 preprocessor. Directives are in preprocessor.cpp, expansion in macros.cpp, #if in condition.cpp,
+// and `defined`, `__has_include` and the like in inquiries.cpp.
 #pragma once
 
 #include "clc/preprocess/includes.hpp"
@@ -86,7 +86,6 @@ private:
     std::vector<const Name*> macro_parameters(Macro& macro, const Tokens& line, std::size_t& position);
     Token next_unexpanded();
     Token next();
-    Token defined_operator(const Token& keyword);
     Tokens expand_all(Tokens tokens, Location at);
     bool expand(const Token& name, Macro& macro);
     void pragma_operator(const Token& name);
@@ -98,6 +97,13 @@ private:
     Tokens tokenize(std::string_view text, Location at);
     void charge(std::size_t tokens, std::size_t bytes, Location at);
 
+    // inquiries.cpp
+    [[nodiscard]] bool is_defined(const Name& name) const;
+    /// The number that the token and its operand stand for in a condition, or else the token.
+    Token inquiry(const Token& keyword);
+    Token defined_operator(const Token& keyword);
+    bool answer(const Token& keyword, const Tokens& operand);
+
     SourceMap& sources_;
     NameTable& names_;
     Includes& includes_;
@@ -108,7 +114,8 @@ private:
     /// The limit on members' alignment, last, and those pushed before it. 0 is none.
     std::vector<std::uint64_t> packing_{0};
     bool predefining_ = true;
-    bool in_condition_ = false;
+    /// The line of the #if that is being expanded.
+    std::span<const Token> condition_;
     std::size_t nesting_ = 0;
     std::size_t expanded_tokens_ = 0;
     std::size_t expanded_bytes_ = 0;

@@ -12,6 +12,7 @@ namespace {
 
 constexpr const char* predefined_source =
 #include "predefined.cl.inc"
+#include "predefined_2_0.cl.inc"
     ;
 
 /// The words in backquotes in the table rows of one section.
@@ -43,7 +44,8 @@ BOOST_AUTO_TEST_CASE(lists_exactly_the_built_ins) {
 }
 
 BOOST_AUTO_TEST_CASE(lists_exactly_the_predefined_macros) {
-    std::set<std::string> names{"__FILE__", "__LINE__", "__COUNTER__"};
+    std::set<std::string> names{"__FILE__", "__LINE__", "__COUNTER__", "__OPENCL_VERSION__",
+                                "__OPENCL_C_VERSION__"};
     std::istringstream words(predefined_source);
     for (std::string word; words >> word;)
         if (word == "#define" && words >> word) names.insert(word.substr(0, word.find('(')));

@@ -102,7 +102,7 @@ BOOST_AUTO_TEST_CASE(options_define_macros_or_are_refused_by_name) {
     check_module(compile({.text = code, .options = "-cl-single-precision-constant"}));
     check_contains(error_of({.text = code, .options = "-w -Werror -cl-std=CL1.2 -cl-mad-enable"}), "double");
     check_contains(error_of({.options = "-cl-nv-verbose"}), "unknown option '-cl-nv-verbose'");
-    check_contains(error_of({.options = "-cl-std=CL2.0"}), "OpenCL C 2.0");
+    check_contains(error_of({.options = "-cl-std=CLC++"}), "CL2.0 and CL3.0");
     check_contains(error_of({.options = "-D"}), "needs a value");
     check_contains(error_of({.options = "-I\"open"}), "never closed");
 }

@@ -1,7 +1,7 @@
 // The types of OpenCL C. They are interned, so within a program equal types are equal pointers.
 //
 // A type has no qualifiers of its own: they belong to variables, to lvalues and to what a pointer points at.
-// Typedefs are gone. An enum is `uint`, or `int` if it has a negative value. `size_t` is `ulong`.
+// Typedefs are gone. An enum is the integer type that holds it. `size_t` is `ulong`.
 #pragma once
 
 #include <cstdint>

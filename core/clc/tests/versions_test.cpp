@@ -1,0 +1,108 @@
+// The versions of the language, what a source can ask about them, and kernels that are refused one by one.
+#include "clc/tests/support.hpp"
+#include "clc/tests/tree_check.hpp"
+
+using namespace lazycl;
+using namespace lazycl::clc;
+
+namespace {
+
+bool holds_in_condition(const std::string& condition, const std::string& options = "") {
+    return !compile({.text = "#if " + condition + "\nkernel void k() {}\n#endif", .options = options})
+                .kernels.empty();
+}
+
+/// The kernels that run, then those that are refused.
+std::string kernels_of(const Source& source) {
+    const Module module = compile(source);
+    if (!source.native) check_module(module);
+    std::string names;
+    for (const Kernel& kernel : module.kernels) names += kernel.name + " ";
+    names += "|";
+    for (const RefusedKernel& kernel : module.refused) names += " " + kernel.name;
+    return names;
+}
+
+} // namespace
+
+BOOST_AUTO_TEST_SUITE(versions)
+
+BOOST_AUTO_TEST_CASE(a_version_test_takes_the_right_branch) {
+    BOOST_TEST(holds_in_condition("__OPENCL_C_VERSION__ < CL_VERSION_2_0 && CL_VERSION_3_0 == 300"));
+    BOOST_TEST(holds_in_condition("!defined CL_VERSION_2_0 && !defined __opencl_c_fp64"));
+    BOOST_TEST(holds_in_condition("__OPENCL_C_VERSION__ == CL_VERSION_2_0", "-cl-std=CL2.0"));
+    BOOST_TEST(holds_in_condition("__OPENCL_VERSION__ == 300 && defined CL_VERSION_3_0", "-cl-std=CL3.0"));
+    BOOST_TEST(holds_in_condition("__OPENCL_C_VERSION__ == 120", "-cl-std=CL3.0 -cl-std=CL1.1"));
+    BOOST_TEST(error_of({.text = "_Static_assert(CL_VERSION_2_0 == 200); enum { CL_VERSION_3_0 = 1 };"}) ==
+               "");
+}
+
+BOOST_AUTO_TEST_CASE(the_version_is_part_of_the_identity) {
+    const auto identity = [](const char* options) {
+        return compile({.text = "kernel void k() {}", .options = options}).identity;
+    };
+    BOOST_TEST(identity("-cl-std=CL1.2") == identity(""));
+    BOOST_TEST(identity("-cl-std=CL2.0") != identity(""));
+    BOOST_TEST(identity("-cl-std=CL2.0 -cl-std=CL3.0") == identity("-cl-std=CL3.0"));
+}
+
+BOOST_AUTO_TEST_CASE(a_condition_may_ask_what_there_is) {
+    const ScratchFolder folder;
+    folder.write("sub/a.h", "kernel void from_header() {}");
+    const std::string path = "-I " + folder.path;
+    BOOST_TEST(holds_in_condition("__has_include(<sub/a.h>) && !__has_include(\"b.h\")", path));
+    BOOST_TEST(holds_in_condition("__has_include(NAME)", path + " -DNAME=<sub/a.h>"));
+    BOOST_TEST(holds_in_condition("__has_attribute(__packed__) && !__has_attribute(vector_size)"));
+    BOOST_TEST(holds_in_condition("!__has_builtin(__builtin_expect) && !__has_feature(blocks)"));
+    BOOST_TEST(holds_in_condition("defined(__has_attribute) && __has_attribute(aligned)"));
+    BOOST_TEST(holds_in_condition("!defined __has_builtin"));
+    BOOST_TEST(holds_in_condition("defined __has_builtin", "-cl-std=CL2.0"));
+    BOOST_TEST(holds_in_condition("__has_builtin(x) == 7", "-D__has_builtin(x)=7"));
+    check_contains(error_of({.text = "#if __has_include(a)\n#endif"}), "takes \"FILE\" or <FILE>");
+
+    const Module native = compile({.text = "#if __has_include(<sub/a.h>)\n#include <sub/a.h>\n#endif",
+                                   .options = path,
+                                   .native = true});
+    BOOST_TEST(kernels_of({.text = native.source}) == "from_header |");
+}
+
+BOOST_AUTO_TEST_CASE(an_enum_is_as_wide_as_its_values_need) {
+    BOOST_TEST(error_of({.text = R"(
+        enum wide { SMALL = 1, MIDDLE = 0x80000000, BIG = 0xcbbb9d5dc1059ed8UL, NEXT, ALL = ~0UL };
+        enum both { LOW = -1, HIGH = 1L << 40 };
+        enum narrow { TOP = 0xffffffff };
+        _Static_assert(sizeof(enum wide) == 8 && sizeof(SMALL) == 4 && sizeof(MIDDLE) == 8);
+        _Static_assert(NEXT == 0xcbbb9d5dc1059ed9UL && BIG > 0 && ALL >> 63 == 1);
+        _Static_assert((enum both)LOW < 0 && -HIGH < 0 && sizeof(enum both) == 8);
+        _Static_assert(sizeof(enum narrow) == 4 && sizeof(TOP) == 4);)"}) == "");
+    check_contains(error_of({.text = "enum { A = ~0UL, B };"}), "don't fit in 64 bits");
+    check_contains(error_of({.text = "enum { A = -1, B = ~0UL };"}), "don't fit in 64 bits");
+}
+
+BOOST_AUTO_TEST_CASE(a_refusal_stops_only_the_kernels_that_need_it) {
+    const std::string source = R"(
+        int later(void);
+        int counter = 0, table[2] = {1, 2};
+        typedef struct holder { clk_event_t event; } held;
+        float sqrt(queue_t q) { return 1; }
+        int again(int n) { return n ? again(n - 1) : 0; }
+        kernel void piped(read_only pipe int p) {}
+        kernel void counts() { table[0]++; }
+        kernel void holds() { held h; }
+        kernel void tagged() { struct holder h; }
+        kernel void hidden(global float* p) { *p = sqrt(2); }
+        kernel void calls() { later(); }
+        kernel void recurs() { again(1); }
+        kernel void unlocks(global const int* p) { *(global int*)p = 1; }
+        int later(void) { for (;;) { out: __asm__("nop"); goto out; } }
+        kernel void plain(global int* p) { int counter = 1; out: *p = counter; })";
+    BOOST_TEST(kernels_of({.text = source}) ==
+               "plain | piped counts holds tagged hidden calls recurs unlocks");
+    for (const RefusedKernel& kernel : compile({.text = source}).refused)
+        if (kernel.name == "calls") check_contains(kernel.error, "<code>:15:43: error: '__asm__' is refused");
+    check_contains(error_of({.text = source + "kernel void typo() { sqr(1); }"}), "unknown function 'sqr'");
+    BOOST_TEST(kernels_of({.text = "kernel void a(vendor_t v) {} kernel void b() {}", .native = true}) ==
+               "b | a");
+}
+
+BOOST_AUTO_TEST_SUITE_END()
