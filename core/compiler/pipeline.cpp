@@ -54,6 +54,16 @@ Unit Pipeline::prepare(const clc::Kernel& kernel) {
 
 void Pipeline::shape(Unit& /*unit*/, const Shape& /*shape*/) {}
 
+/// Leaves only instructions that the device has.
+void Pipeline::supply(Unit& unit) {
+    const std::size_t routines = unit.routines.size();
+    RUN(link_math, unit, target_);
+    if (!device_.exact_division && device_.doubles) RUN(divide_in_double, unit);
+    if (unit.routines.size() == routines) return;
+    RUN(inline_calls, unit);
+    simplify(unit);
+}
+
 void Pipeline::finish(Unit& unit, const Variant& variant) {
     const Tuning& tuning = target_.tuning;
     const Workarounds& workarounds = target_.workarounds;
@@ -70,8 +80,8 @@ void Pipeline::finish(Unit& unit, const Variant& variant) {
     simplify(unit);
     RUN(merge_accesses, unit, tuning.wide_bytes);
     RUN(hint_loops, unit, variant.form, tuning);
+    supply(unit);
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
-    if (!device_.exact_division && device_.doubles) RUN(divide_in_double, unit);
     if (workarounds.hide_complements) RUN(hide_complements, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);

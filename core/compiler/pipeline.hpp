@@ -26,6 +26,7 @@ public:
 
 private:
     void simplify(Unit& unit);
+    void supply(Unit& unit);
     void finish(Unit& unit, const Variant& variant);
 
     template <class Pass, class... Arguments>

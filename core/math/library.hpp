@@ -15,8 +15,7 @@ namespace lazycl::math {
 
 struct Library {
     /// OpenCL C that defines the functions asked for and what they need, and nothing else. Every name that it
-    /// declares starts with `lzm_` or `LZM_`. The caller puts the pragmas (FP_CONTRACT, cl_khr_fp64) before
-    /// it.
+    /// declares starts with `lzm_` or `LZM_`. It is for our own front end: no driver sees it.
     std::string source;
     bool needs_double = false;
 };

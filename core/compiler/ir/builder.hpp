@@ -107,5 +107,11 @@ std::optional<std::uint64_t> fold(const Instruction& instruction);
 Value simplified(Builder& b, Instruction& instruction);
 /// The function of the math library that a `math` instruction calls: "lzm_exp_f32".
 std::string math_name(const Instruction& instruction);
+/// Whether the standard makes that math function exact, so that the library builds on the device's.
+constexpr bool is_devices_own(Builtin function) {
+    return function == Builtin::fabs || function == Builtin::copysign || function == Builtin::sqrt ||
+           function == Builtin::ceil || function == Builtin::floor || function == Builtin::rint ||
+           function == Builtin::trunc;
+}
 
 } // namespace lazycl::compiler

@@ -173,6 +173,9 @@ struct Routine {
         entry,
     };
 
+    /// For a `function`. `never` binds the driver too.
+    enum class Inlining : std::uint8_t { where_it_pays, always, never };
+
     Routine() = default;
     Routine(const Routine&) = delete;
 
@@ -181,6 +184,9 @@ struct Routine {
     std::vector<ValueType> results;
     Region body;
     Role role = Role::function;
+    Inlining inlining = Inlining::where_it_pays;
+    /// It is from our own library. Its results follow from its arguments, and it has no other effect.
+    bool is_library = false;
     /// Of an entry.
     std::optional<std::array<std::size_t, 3>> required_local;
     /// Of an entry: the driver may not make vectors of its work-items.

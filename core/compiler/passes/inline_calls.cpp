@@ -16,6 +16,7 @@ namespace {
 
 // In instructions.
 constexpr std::size_t small_routine = 400;
+constexpr std::size_t small_in_library = 100;
 constexpr std::size_t most_for_all_copies = 4'000;
 constexpr std::size_t most_for_barriers = 2'000'000;
 
@@ -75,8 +76,10 @@ private:
             throw Unsupported(
                 "lazycl: the kernel is too large. Functions with barriers are copied to each call, "
                 "and that would take over two million operations.");
-        const bool pays =
-            own.calls == 1 || own.size <= small_routine || own.size * own.calls <= most_for_all_copies;
+        const bool pays = routine.inlining != Routine::Inlining::where_it_pays
+                              ? routine.inlining == Routine::Inlining::always
+                              : own.calls == 1 || own.size * own.calls <= most_for_all_copies ||
+                                    own.size <= (routine.is_library ? small_in_library : small_routine);
         own.inlined =
             &routine != &unit_.root() && (own.calls == 0 || routine.role == Routine::Role::kernel ||
                                           (routine.role == Routine::Role::function && (own.waits || pays)));

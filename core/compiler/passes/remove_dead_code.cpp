@@ -61,6 +61,7 @@ private:
         case Opcode::load: return it.access.is_volatile;
         case Opcode::store:
         case Opcode::clear: return !sole_.contains(it.object()) || read_.contains(it.object());
+        case Opcode::call: return !it.callee->is_library;
         case Opcode::break_: live = *after_loop; return true;
         case Opcode::if_: {
             Live other = live;

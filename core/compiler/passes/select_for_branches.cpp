@@ -11,11 +11,18 @@ namespace {
 
 constexpr unsigned most_speculated = 12;
 
+bool may_run_in_vain(const Instruction& it) {
+    if (it.is(Opcode::math)) return it.builtin == Builtin::fabs || it.builtin == Builtin::copysign;
+    // It may be the branch that keeps the number in range.
+    if (it.is(Opcode::to_signed) || it.is(Opcode::to_unsigned)) return it.bits == 0;
+    return it.nature() == Nature::cheap || it.is(Opcode::get) || it.is(Opcode::set);
+}
+
 bool may_run_both_sides(const Instruction& branch) {
     unsigned work = 0;
     for (const Region& side : branch.regions) {
         for (const Instruction* it : side) {
-            if (it->nature() != Nature::cheap && !it->is(Opcode::get) && !it->is(Opcode::set)) return false;
+            if (!may_run_in_vain(*it)) return false;
             work += it->is(Opcode::get) || it->is(Opcode::canonical) ? 0 : 1;
         }
     }

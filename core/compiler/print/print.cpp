@@ -1,7 +1,6 @@
 // Programs, routines and statements.
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/print/printer.hpp"
-#include "math/library.hpp"
 
 #include <fmt/format.h>
 
@@ -38,8 +37,6 @@ std::string Printer::name(const Routine& routine) {
 
 void Printer::program(const Unit& unit, Lowered& lowered) {
     for (const Routine& each : unit.routines) routine(each);
-    const math::Library library = math::library(std::vector(math_.begin(), math_.end()));
-    needs_.doubles |= library.needs_double;
 
     std::string& source = lowered.source = "#pragma OPENCL FP_CONTRACT OFF\n";
     if (needs_.doubles) source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -47,7 +44,7 @@ void Printer::program(const Unit& unit, Lowered& lowered) {
         source += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                   "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
     if (!helpers_.empty()) source += fmt::format("{}{}\n", helpers_text, fmt::join(helpers_, "\n"));
-    source += library.source + declarations_ + text_;
+    source += declarations_ + text_;
     lowered.entry = name(unit.routines.back());
     lowered.notes = unit.notes;
     lowered.needs = needs_;
@@ -86,14 +83,15 @@ void Printer::declare(const Routine& routine, const Object& object) {
         declarations_ += fmt::format("{} = {{{}\n}};\n", array, initializer(object));
 }
 
-// No routine is static. LLVM would move the address of a `local` array into one that it is always passed to,
-// and PoCL then misses it there when it gives each group its own.
+// Only the library's routines are static. LLVM would move the address of a `local` array into one that it is
+// always passed to, and PoCL then misses it there when it gives each group its own.
 void Printer::routine(const Routine& routine) {
     routine_ = &routine;
+    needs_.doubles |= std::ranges::count(routine.results, f64) != 0;
     std::vector<std::string> parameters;
     parameters.reserve(routine.parameters.size());
     for (const Parameter& each : routine.parameters) parameters.push_back(parameter(routine, each));
-    for (std::size_t i = 0; i < routine.results.size(); ++i)
+    for (std::size_t i = 1; i < routine.results.size(); ++i)
         parameters.push_back(fmt::format("{}* result{}", type_name(routine.results[i]), i));
     line("");
     if (routine.required_local)
@@ -101,8 +99,11 @@ void Printer::routine(const Routine& routine) {
                          fmt::join(*routine.required_local, ", ")));
     if (routine.keeps_items_scalar)
         line("#ifdef cl_intel_vec_len_hint\n__attribute__((intel_vec_len_hint(1)))\n#endif");
-    if (routine.role == Routine::Role::step) line("__attribute__((noinline))");
-    line(fmt::format("{}void {}({}) {{", routine.is_entry() ? "kernel " : "", name(routine),
+    if (routine.role == Routine::Role::step || routine.inlining == Routine::Inlining::never)
+        line("__attribute__((noinline))");
+    line(fmt::format("{}{}{} {}({}) {{", routine.is_entry() ? "kernel " : "",
+                     routine.is_library ? "static " : "",
+                     type_name(routine.results.empty() ? nothing : routine.results[0]), name(routine),
                      parameters.empty() ? "void" : fmt::to_string(fmt::join(parameters, ", "))));
     ++depth_;
     for (const Object* object : objects_of(routine)) declare(routine, *object);
@@ -149,9 +150,9 @@ void Printer::statement(const Instruction& it) {
     case Opcode::clear: return clear(it);
     case Opcode::call: return call(it);
     case Opcode::return_:
-        for (std::size_t i = 0; i < it.operands.size(); ++i)
+        for (std::size_t i = 1; i < it.operands.size(); ++i)
             line(fmt::format("*result{} = {};", i, name(it.operands[i])));
-        return;
+        return line(fmt::format("return {};", name(it.operands.at(0))));
     case Opcode::barrier: return line(fmt::format("barrier({});", both_spaces));
     case Opcode::fence: return line(fmt::format("mem_fence({});", both_spaces));
     case Opcode::if_: return branch(it);
@@ -203,9 +204,10 @@ void Printer::call(const Instruction& it) {
     for (std::size_t i = 0; i < it.callee->results.size(); ++i) {
         const std::string result = fmt::format("{}_{}", name(&it), i);
         variables_[std::string(type_name(it.callee->results[i]))].push_back(result);
-        arguments.push_back("&" + result);
+        if (i != 0) arguments.push_back("&" + result);
     }
-    line(fmt::format("{}({});", name(*it.callee), fmt::join(arguments, ", ")));
+    line(fmt::format("{}{}({});", it.callee->results.empty() ? "" : name(&it) + "_0 = ", name(*it.callee),
+                     fmt::join(arguments, ", ")));
 }
 
 /// An object is declared in whole words, so the last may be zeroed whole.

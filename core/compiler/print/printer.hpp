@@ -50,7 +50,7 @@ private:
     std::size_t depth_ = 0;
     /// The variables of the current routine that hold values, by their types.
     std::map<std::string, std::vector<std::string>> variables_;
-    std::set<std::string> declared_, math_;
+    std::set<std::string> declared_;
     /// The uses of the macros of helpers.cl, for instructions that C leaves partly undefined.
     std::set<std::string> helpers_;
     Needs needs_;

@@ -101,6 +101,9 @@ std::string Printer::expression(const Instruction& it) {
     case Opcode::divide: needs_.exact_division |= it.type == f32; break;
     case Opcode::to_signed:
     case Opcode::to_unsigned:
+        if (it.bits == 1)
+            return fmt::format("({}){}", it.is(Opcode::to_signed) ? signed_name(it.type) : type_name(it.type),
+                               x[0]);
         helpers_.insert(fmt::format("LZ_CONVERSION({}, {}, {}, 0x1p{}f)", type_name(it.operands[0]->type),
                                     type_name(it.type), signed_name(it.type), bits_of(it.type) - 1));
         return fmt::format("lz_{}_{}_{}({})", info(it.opcode).name, type_name(it.operands[0]->type),
@@ -126,21 +129,14 @@ std::string Printer::expression(const Instruction& it) {
 }
 
 std::string Printer::math(const Instruction& it) {
-    const std::string function = *math_.insert(math_name(it)).first;
-    needs_.exact_division |= function == "lzm_sqrt_f32";
-    std::vector<std::string> arguments;
-    arguments.reserve(it.operands.size() + 1);
-    for (const Instruction* operand : it.operands) arguments.push_back(name(operand));
-    const char last = clc::info(it.builtin).shape.back();
-    std::string out = name(&it) + "_stored";
-    if (last == 'P' || last == 'Q') {
-        variables_[std::string(last == 'Q' ? "int" : type_name(it.operands[0]->type))].push_back(out);
-        arguments.push_back("&" + out);
-    }
-    std::string call = fmt::format("{}({})", function, fmt::join(arguments, ", "));
-    if (it.bits == 0) return call;
-    line(call + ";");
-    return out;
+    if (!is_devices_own(it.builtin)) throw std::logic_error(math_name(it) + " can't be printed");
+    const std::string_view function = clc::info(it.builtin).name;
+    const std::string x = name(it.operands[0]);
+    needs_.exact_division |= it.builtin == Builtin::sqrt && it.type == f32;
+    if (it.builtin == Builtin::copysign) return fmt::format("copysign({}, {})", x, name(it.operands[1]));
+    if (it.builtin == Builtin::fabs || it.builtin == Builtin::sqrt) return fmt::format("{}({})", function, x);
+    // PoCL 7.1 folds the four that round to an undefined value when the operand is a constant NaN.
+    return fmt::format("{1} != {1} ? {1} : {0}({1})", function, x);
 }
 
 std::string Printer::atomic(const Instruction& it) {

@@ -271,6 +271,23 @@ BOOST_AUTO_TEST_CASE(a_complement_is_hidden) {
     CHECK_CHANGE(1, 0, "hide_complements", shows_it, "out[i] = ~n;", intel);
 }
 
+BOOST_AUTO_TEST_CASE(math_becomes_plain_instructions_and_rare_calls) {
+    CHECK_CHANGE(3, 1, "link_math", is(Opcode::math), "out[i] = exp(x[i]) + fabs(exp(x[n]));");
+    // All that is left after the last pass.
+    const auto left = [](const Counter& counts, const std::string& code) {
+        return change("restrict_buffers", counts, code, pocl).after;
+    };
+    BOOST_TEST(left(is(Opcode::call), "out[i] = sigmoid(x[i]);") == 0);
+    BOOST_TEST(left(is(Opcode::canonical), "out[i] = sin(x[i]);") == 1);
+    const auto calls_what_could_be_inlined = [](const Instruction& it) {
+        return it.callee && it.callee->inlining != Routine::Inlining::never;
+    };
+    BOOST_TEST(left(is(Opcode::call), "out[i] = exp((double)x[i]);") > 0);
+    BOOST_TEST(left(calls_what_could_be_inlined, "out[i] = exp((double)x[i]);") == 0);
+    BOOST_TEST(left(is(Opcode::call), "float c; sincos(x[i], &c); out[i] = c;") ==
+               left(is(Opcode::call), "out[i] = cos(x[i]);"));
+}
+
 BOOST_AUTO_TEST_CASE(inexact_division_is_done_in_double) {
     DeviceInfo device = intel;
     device.doubles = true;

@@ -167,7 +167,7 @@ void FunctionTranslator::clear(const clc::Variable& variable) {
 
 void FunctionTranslator::initialize(const clc::Variable& variable,
                                     const std::vector<clc::Initializer>& stores) {
-    clear(variable);
+    if (shared_.zeroes_unset_objects || !stores.empty() || place(variable).registers) clear(variable);
     for (const clc::Initializer& initializer : stores) {
         Place target = place(variable);
         const Expr& source = *initializer.value;

@@ -46,6 +46,8 @@ class UnitTranslator {
 public:
     /// Translates it if need be.
     Routine& routine(const clc::Function& function);
+    /// Makes `routine` serve for the function, which is then never translated.
+    void provide(const clc::Function& function, Routine& routine) { routines_[&function] = &routine; }
     /// The function lz_NAME of builtins.cl, for that type.
     Routine& helper(std::string_view name, Scalar scalar);
     Object* object(const clc::Variable& variable);
@@ -54,6 +56,8 @@ public:
     static Lanes call(Builder& b, Routine& callee, Lanes arguments);
 
     Unit unit;
+    /// Our own library reads nothing that it hasn't set.
+    bool zeroes_unset_objects = true;
 
 private:
     std::unordered_map<const clc::Function*, Routine*> routines_;

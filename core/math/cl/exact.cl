@@ -6,11 +6,10 @@ lzm_real lzm_fabs_fN(lzm_real x) { return fabs(x); }
 lzm_real lzm_fma_fN(lzm_real a, lzm_real b, lzm_real c) { return fma(a, b, c); }
 lzm_real lzm_sqrt_fN(lzm_real x) { return sqrt(x); }
 
-// PoCL 7.1 folds these four to an undefined value when the operand is a constant NaN.
-lzm_real lzm_ceil_fN(lzm_real x) { return x != x ? x : ceil(x); }
-lzm_real lzm_floor_fN(lzm_real x) { return x != x ? x : floor(x); }
-lzm_real lzm_rint_fN(lzm_real x) { return x != x ? x : rint(x); }
-lzm_real lzm_trunc_fN(lzm_real x) { return x != x ? x : trunc(x); }
+lzm_real lzm_ceil_fN(lzm_real x) { return ceil(x); }
+lzm_real lzm_floor_fN(lzm_real x) { return floor(x); }
+lzm_real lzm_rint_fN(lzm_real x) { return rint(x); }
+lzm_real lzm_trunc_fN(lzm_real x) { return trunc(x); }
 
 lzm_real lzm_nan_fN(lzm_bits code) {
     (void)code;

@@ -51,7 +51,7 @@ lzm_wide lzm_wide_constant(constant uint* limbs) {
 }
 
 // Within 8 units: seven partial products of under a unit each are left out, and so is the guard limb.
-lzm_wide lzm_wide_mul(lzm_wide a, lzm_wide b) {
+LZM_COLD lzm_wide lzm_wide_mul(lzm_wide a, lzm_wide b) {
     bool negative = lzm_wide_is_negative(a) != lzm_wide_is_negative(b);
     a = lzm_wide_negate_if(a, lzm_wide_is_negative(a));
     b = lzm_wide_negate_if(b, lzm_wide_is_negative(b));
@@ -88,7 +88,7 @@ lzm_wide lzm_wide_over(lzm_wide a, uint n) {
 // exp(x) 2^-scale, which must be under 2, within 2^-241; |x| < 1600.
 // r = x - k ln 2 is within 2,400 units and under 0.35. At r / 256 the series leaves out 2^-265 and gathers
 // 17 units of error, which eight squarings raise to under 10,000.
-lzm_wide lzm_wide_exp(lzm_wide x, int scale) {
+LZM_COLD lzm_wide lzm_wide_exp(lzm_wide x, int scale) {
     double k = rint(((int)x.limb[0] + x.limb[1] * 0x1p-32) * LZM_LOG2_E_HI);
     lzm_wide r = lzm_wide_sub(x, lzm_wide_mul(lzm_widen(k), lzm_wide_constant(lzm_ln2_limbs)));
     lzm_wide one = {{1}};
