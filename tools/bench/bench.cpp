@@ -26,10 +26,11 @@ std::vector<double> sample(const std::function<void()>& work, const std::functio
 
 } // namespace
 
-double median_seconds(const std::function<void()>& work, const std::function<void()>& prepare) {
+double median_seconds(const std::function<void()>& work, const std::function<void()>& prepare,
+                      double seconds) {
     sample(work, prepare, 1, 0); // compiles
-    sample(work, prepare, 0, 0.1);
-    auto times = sample(work, prepare, 5, 0.3);
+    sample(work, prepare, 0, seconds / 3);
+    auto times = sample(work, prepare, 5, seconds);
     std::sort(times.begin(), times.end());
     return times[times.size() / 2];
 }

@@ -13,6 +13,8 @@ struct Context {
     lazycl::DeviceInfo device;
     /// Tiny sizes, to see that everything runs and gives the right bits. The times then mean nothing.
     bool smoke = false;
+    /// Of the published kernels, the ones to run. Empty for all.
+    std::vector<std::string> kernels;
     /// Filled by `torch_seconds`, on first use.
     std::optional<std::map<std::string, double>> torch;
 
@@ -63,6 +65,7 @@ struct Benchmark {
 };
 
 std::vector<Benchmark> kernel_benchmarks();
+std::vector<Benchmark> user_benchmarks();
 std::vector<Benchmark> op_benchmarks();
 std::vector<Benchmark> array_benchmarks();
 std::vector<Benchmark> host_benchmarks();
@@ -70,7 +73,7 @@ std::vector<Benchmark> host_benchmarks();
 /// The median wall-clock time of `work`, which waits for what it starts, after a warm-up. `prepare` runs
 /// before each sample and is not timed. torch_peers.py times in the same way.
 double median_seconds(
-    const std::function<void()>& work, const std::function<void()>& prepare = [] {});
+    const std::function<void()>& work, const std::function<void()>& prepare = [] {}, double seconds = 0.3);
 
 /// Floats in [0, 1), evaluated and so on the device.
 lazycl::Blob random_floats(const lazycl::Runtime& lz, std::uint64_t seed, std::size_t count);

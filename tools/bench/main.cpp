@@ -1,5 +1,6 @@
 // Runs the benchmarks that suit one device, and prints each figure beside its peer's and its target.
 #include "peers.hpp"
+#include "published.hpp"
 
 #include "base/files.hpp"
 
@@ -56,12 +57,12 @@ Json report(std::string_view benchmark, const Row& row) {
 
 struct Flags {
     std::string backend, json;
-    std::vector<std::string> only;
+    std::vector<std::string> only, kernels;
     bool smoke = false;
 };
 
 int run(const Flags& flags, const std::vector<Benchmark>& benchmarks) {
-    Context context{lazycl::Runtime{{.backend = flags.backend}}.device(), flags.smoke};
+    Context context{lazycl::Runtime{{.backend = flags.backend}}.device(), flags.smoke, flags.kernels};
     if (context.device.strict) throw lazycl::BackendUnavailable("the benchmarks need a GPU or PoCL");
     fmt::print("{}: {}, driver {}\n", context.device.backend, context.device.name, context.device.driver);
     const auto others = context.on_gpu() ? Benchmark::Devices::cpu : Benchmark::Devices::gpu;
@@ -105,16 +106,24 @@ int main(int argc, char** argv) {
     using namespace bench;
     std::vector<Benchmark> benchmarks;
     std::vector<std::string> names;
-    for (const auto& family : {kernel_benchmarks(), op_benchmarks(), array_benchmarks(), host_benchmarks()})
+    for (const auto& family :
+         {kernel_benchmarks(), user_benchmarks(), op_benchmarks(), array_benchmarks(), host_benchmarks()})
         for (const Benchmark& benchmark : family) {
             benchmarks.push_back(benchmark);
             if (std::ranges::count(names, benchmark.name) == 0) names.emplace_back(benchmark.name);
         }
 
+    std::vector<std::string> kernels;
+    for (const PublishedKernel& kernel : published_kernels()) kernels.emplace_back(kernel.name);
+
     Flags flags;
     std::size_t plain_side = 0;
     CLI::App app{"Times LazyCL beside the peers that it finds, and checks LazyCL's bits."};
     app.add_option("benchmarks", flags.only, "Run only these")->check(CLI::IsMember(names));
+    app.add_option("--kernel", flags.kernels, "Of the published kernels, run only these")
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(CLI::IsMember(kernels));
     app.add_option("--backend", flags.backend, "The default is a GPU, else pocl");
     app.add_option("--json", flags.json, "Also write the results here, for report.py");
     app.add_flag("--smoke", flags.smoke, "Run every benchmark at a tiny size, for its check of the bits");

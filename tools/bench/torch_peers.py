@@ -53,6 +53,11 @@ def report_matmul(side: int) -> None:
     report(f"matmul_{side}", lambda: a @ b)
 
 
+def report_matvec(side: int) -> None:
+    a, x = torch.rand(side, side, device="cuda"), torch.rand(side, device="cuda")
+    report(f"matvec_{side}", lambda: a @ x)
+
+
 def report_arrays() -> None:
     x = torch.randn(2**16, 1024, device="cuda")
     report("softmax", lambda: x.softmax(-1))
@@ -70,6 +75,7 @@ def main() -> None:
     report("exp", torch.randn(2**27, device="cuda", dtype=torch.float64).exp)
     report_matmul(1000)
     report_matmul(4096)
+    report_matvec(16384)
     report_arrays()
 
 
