@@ -140,6 +140,9 @@ const Handler load_bytes =
 const Handler store_bytes =
     straight([](I i, Slot* r, Memory& memory) { memory.write(i, r, r[i.a], r + i.b, i.size); });
 
+const Handler add_exactly =
+    straight([](I i, Slot* r, Memory& memory) { memory.add_exactly(i, r, r[i.a], r[i.b]); });
+
 Handler atomic(clc::Scalar scalar) {
     return for_integer(scalar, []<class T>(T) {
         return straight([](I i, Slot* r, Memory& memory) {

@@ -45,6 +45,8 @@ Handler store(unsigned lane_bytes, unsigned lanes);
 extern const Handler load_bytes, store_bytes;
 /// out = the built-in `size` applied to the pointer a, with b and c.
 Handler atomic(clc::Scalar scalar);
+/// atomic_add_exact of b, which has `size` bytes, at the pointer a.
+extern const Handler add_exactly;
 
 /// printf. `immediate` is the address of its Expr, and the registers from a on hold every operand's lanes.
 extern const Handler print;

@@ -191,6 +191,11 @@ void launch(const LoadedKernel& kernel, const ForkSize& fork, std::span<const Ar
     bind(range, arguments);
     require_fit(range);
 
+    std::optional<ExactSums> sums;
+    if (kernel.facts.sums_exactly) sums.emplace();
+    for (std::size_t i = 0; sums && i < arguments.size(); ++i)
+        if (kernel.facts.parameters[i].summed) range.regions[i + 1].sums = &*sums;
+
     bool threaded = false;
     std::list<Shadow> shadows;
     for (Region& region : range.regions) {
@@ -212,6 +217,7 @@ void launch(const LoadedKernel& kernel, const ForkSize& fork, std::span<const Ar
         if (auto first = Crew(range, 1, threaded).run()) fault = std::move(first);
     }
     if (fault) throw KernelFault(fault->message);
+    if (sums) sums->finish();
 }
 
 } // namespace lazycl::reference

@@ -94,6 +94,15 @@ std::byte* Memory::atomic(const Instruction& by, Slot* frame, Slot pointer, std:
     return target.bytes;
 }
 
+void Memory::add_exactly(const Instruction& by, Slot* frame, Slot pointer, Slot addend) {
+    const Target target = locate(by, frame, pointer, by.size, Access::atomic);
+    // Only a pointer that was made from a number can get to another object.
+    if (target.region->sums == nullptr)
+        throw Fault{by.location, fmt::format("atomic_add_exact to {} through a pointer from another object",
+                                             name_of(pointers::object(pointer)))};
+    target.region->sums->add(target.bytes, by.size, addend);
+}
+
 void Memory::require_related(const Instruction& by, Slot a, Slot b) const {
     if (pointers::related(a, b)) return;
     throw Fault{by.location, fmt::format("ordering or subtracting pointers into different objects: {} and {}",

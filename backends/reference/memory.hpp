@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bytecode.hpp"
+#include "exact_sums.hpp"
 #include "races.hpp"
 
 #include <cstring>
@@ -26,6 +27,8 @@ struct Region {
     Reg address = 0;
     /// Null where races are not looked for.
     Shadow* shadow = nullptr;
+    /// Of a buffer that takes atomic_add_exact.
+    ExactSums* sums = nullptr;
 };
 
 /// One side of an async copy: `count` pieces of `size` bytes, `step` bytes apart.
@@ -77,6 +80,7 @@ public:
 
     /// The bytes that an atomic function may now update.
     std::byte* atomic(const Instruction& by, Slot* frame, Slot pointer, std::size_t size);
+    void add_exactly(const Instruction& by, Slot* frame, Slot pointer, Slot addend);
     void require_related(const Instruction& by, Slot a, Slot b) const;
 
     std::vector<Region> regions;

@@ -2,6 +2,7 @@ reference_lib = static_library(
   'reference',
   'assembler.cpp',
   'conversions.cpp',
+  'exact_sums.cpp',
   'group.cpp',
   'instructions.cpp',
   'lanes.cpp',
@@ -16,6 +17,6 @@ reference_lib = static_library(
   'translate_place.cpp',
   'translate_statement.cpp',
   cpp_args: '-DLAZYCL_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: [clc_dep, math_dep], kwargs: hidden,
+  dependencies: [clc_dep, math_dep, boost_dep], kwargs: hidden,
 )
 modules += {'reference': reference_lib}

@@ -65,6 +65,12 @@ Value Translator::builtin(const Expr& e) {
         return lanewise({.run = ins::pick}, e.type->lanes, picks);
     }
     case atomic: {
+        if (e.builtin == Builtin::atomic_add_exact) {
+            const auto size = static_cast<std::uint32_t>(e.operands[1]->type->size);
+            code_.emit(
+                {.run = ins::add_exactly, .a = x[0][0], .b = x[1][0], .size = size, .alignment = size});
+            return {};
+        }
         const Handler run = ins::atomic(clc::integer_scalar(e.type->size, clc::is_signed(e.type->scalar)));
         note_store(pointee(*e.operands[0]->type, x[0][0], e.location), e.type->size);
         return lanewise(

@@ -67,6 +67,8 @@ Strided strided(const Array& x);
 Array combine(Node node, const std::vector<Array>& inputs, const Shape& shape);
 /// An operand as an array of `dtype`.
 Array operand_as(std::string_view operation, const Runtime& lz, const Operand& operand, DType dtype);
+/// An operand that is to be written into a part of `x`, with the type of `x` and the `shape` of that part.
+Array assigned_values(std::string_view operation, const Array& x, const Operand& value, const Shape& shape);
 
 Array view(const Array& x, const AxisMap& map);
 /// `x[..., range, ...]` along one axis.

@@ -5,17 +5,20 @@
 
 namespace lazycl::array {
 
+Array assigned_values(std::string_view operation, const Array& x, const Operand& value, const Shape& shape) {
+    if (const DType given = common_type({&value, 1}); kind_of(given) > kind_of(x.dtype()))
+        refuse<DTypeError>(operation, "an array of {} doesn't take {}. Convert it with astype.",
+                           name_of(x.dtype()), name_of(given));
+    const Array source = operand_as(operation, x.runtime(), value, x.dtype());
+    if (broadcast_for(operation, source.shape(), shape) != shape)
+        refuse(operation, "the shape {} doesn't broadcast to {}.", text_of(source.shape()), text_of(shape));
+    return broadcast_to(source.on(x.runtime()), shape);
+}
+
 Array assign(const Array& x, const std::vector<Index>& indices, const Operand& value) {
     const AxisMap map = index_map(x.shape(), indices);
-    if (const DType given = common_type({&value, 1}); kind_of(given) > kind_of(x.dtype()))
-        refuse<DTypeError>("assignment", "an array of {} doesn't take {}. Convert it with astype.",
-                           name_of(x.dtype()), name_of(given));
-    const Array source = operand_as("assignment", x.runtime(), value, x.dtype());
-    if (broadcast_for("assignment", source.shape(), map.shape) != map.shape)
-        refuse("assignment", "the shape {} doesn't broadcast to {}.", text_of(source.shape()),
-               text_of(map.shape));
-    if (count_of(map.shape) == 0) return x;
-    const Array part = broadcast_to(source.on(x.runtime()), map.shape);
+    const Array part = assigned_values("assignment", x, value, map.shape);
+    if (part.size() == 0) return x;
     if (indices.empty()) return part;
     return stored(x.runtime(), write_elements(part, x.blob(), map(c_order(x.shape()))), x.shape(), x.dtype());
 }

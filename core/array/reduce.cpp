@@ -62,6 +62,13 @@ public:
         return stored(lz(), block.blob, shape_, dtype);
     }
 
+    [[nodiscard]] Array exact_sum() const {
+        require_real(operation_, x_.dtype());
+        if (x_.size() == 0) return full(lz(), shape_, 0, x_.dtype());
+        const Array rows = moveaxis(reshape(permute_dims(x_, order_), {sizes_.begin(), sizes_.end()}), 1, 2);
+        return stored(lz(), lazycl::exact_sum(lz(), rows, sizes_[0] * sizes_[2]), shape_, x_.dtype());
+    }
+
     [[nodiscard]] Array choose(bool least) const {
         if (length() == 0) refuse_nothing();
         if (x_.size() == 0) return empty(lz(), shape_, DType::i64);
@@ -116,6 +123,10 @@ private:
 
 Array sum(const Array& x, const Axes& axes, bool keepdims, std::optional<DType> dtype) {
     return Reduction{"sum", x, axes, keepdims}.tree("SUM", total_type("sum", x.dtype(), dtype), 0);
+}
+
+Array exact_sum(const Array& x, const Axes& axes, bool keepdims) {
+    return Reduction{"exact_sum", x, axes, keepdims}.exact_sum();
 }
 
 Array prod(const Array& x, const Axes& axes, bool keepdims, std::optional<DType> dtype) {

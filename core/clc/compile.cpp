@@ -1,4 +1,5 @@
 // From a source to its kernels.
+#include "clc/analysis/exact_sums.hpp"
 #include "clc/kernel.hpp"
 #include "clc/large_stack.hpp"
 #include "clc/limits.hpp"
@@ -8,6 +9,8 @@
 #include "clc/preprocess/preprocessor.hpp"
 
 #include <lazycl/error.hpp>
+
+#include <algorithm>
 
 namespace lazycl::clc {
 namespace {
@@ -56,6 +59,21 @@ std::optional<std::size_t> name_kernel(std::vector<Token>& tokens, NameTable& na
     return at - 1;
 }
 
+/// A vendor would answer with a missing symbol, or not until the call runs.
+void refuse_native_exact_sums(const std::vector<Token>& tokens, std::string_view text,
+                              const SourceMap& sources) {
+    constexpr std::string_view name = "atomic_add_exact";
+    const auto first = std::ranges::find_if(tokens, [&](const Token& token) { return token.is(name); });
+    if (first == tokens.end()) return;
+    const auto before = std::span{tokens.begin(), first};
+    const auto count = [&](std::string_view brace) {
+        return std::ranges::count_if(before, [&](const Token& token) { return token.is(brace); });
+    };
+    if (count("{") > count("}") && first[1].is("(") && !may_declare(text, name))
+        sources.fail(first->location, "atomic_add_exact is built in only for strict calls, and this one is "
+                                      "native. Leave out 'math = native'.");
+}
+
 struct Compiled {
     Module module;
     bool has_dropped_code = false;
@@ -93,6 +111,8 @@ Compiled compile_here(const Source& source) {
     FlatSource flat = source.native ? flatten_files(program->sources, names, includes, options, nameless)
                                     : flatten_tokens(program->sources, tokens);
     module.source = std::move(flat.with_places);
+    if (source.native) refuse_native_exact_sums(tokens, module.source, program->sources);
+    module.has_exact_sums = has_exact_sums(*program);
     module.options = options.remaining;
     module.identity =
         fmt::format("{} {}\n{}", source.native ? "native" : "strict", module.options, flat.without_places);

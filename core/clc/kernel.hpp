@@ -49,6 +49,8 @@ struct Parameter {
     /// Nothing is done with the pointer but to store at the work-item's own id: get_global_id(0) (1), or the
     /// row-major id over 2 or 3 dimensions, spelt with get_global_size. 0 otherwise.
     std::uint8_t own_id_dimensions = 0;
+    /// `f32` or `f64` if the kernel does nothing with the buffer but atomic_add_exact of that type.
+    std::optional<Type> summed{};
 };
 
 struct Kernel {
@@ -59,6 +61,10 @@ struct Kernel {
 
     bool observes_group = true;
     bool order_dependent = true;
+    /// What makes a strict kernel so, and where: "blur.cl:12: ...".
+    std::string order_dependence{};
+    /// Some parameter is `summed`.
+    bool sums_exactly = false;
     /// It has a loop or a backward goto, so its run time can't be told from its size.
     bool loops = true;
     /// Every buffer is touched at element get_global_id(0) alone, and the group is not observed.
@@ -100,6 +106,8 @@ struct Module {
     /// The same, free of paths: equal for equal programs wherever their files lie. Ids are made from it.
     std::string identity;
     std::vector<IncludedFile> includes;
+    /// A compiler must know atomic_add_exact to take `source`.
+    bool has_exact_sums = false;
 };
 
 /// Preprocesses, parses, checks and analyses. Throws CompileError. Thread-safe, and safe on a small stack.

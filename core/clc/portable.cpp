@@ -38,4 +38,21 @@ bool is_portable_text(std::string_view text) {
     return true;
 }
 
+bool may_declare(std::string_view text, std::string_view name) {
+    SourceMap sources;
+    NameTable names;
+    const SourceMap::Text& added = sources.add("", text);
+    int depth = 0;
+    bool in_directive = false;
+    for (Lexer lexer(sources, names, added.bytes, added.start); !lexer.peek().is_end();) {
+        const Token token = lexer.next();
+        if (token.starts_line) in_directive = token.is("#");
+        if (lexer.peek().is(name) && (token.is("define") || token.is("void"))) return true;
+        if (in_directive) continue;
+        depth += token.is("{") - token.is("}");
+        if (depth <= 0 && token.is(name)) return true;
+    }
+    return false;
+}
+
 } // namespace lazycl::clc

@@ -11,6 +11,9 @@ namespace lazycl::clc {
 /// is a module's source.
 bool is_portable_text(std::string_view text);
 
+/// Whether `text` may declare `name`, as a macro or outside any function, under whatever conditions.
+bool may_declare(std::string_view text, std::string_view name);
+
 /// For each kernel of a native module and each of its parameters: whether it lacks `const`, and yet is
 /// certainly never written through.
 std::vector<std::vector<bool>> only_read_outputs(const Module& native);

@@ -120,7 +120,7 @@ Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo&
 }
 
 bool joins_group(const clc::Kernel& kernel) {
-    if (!kernel.analysis || kernel.observes_group) return false;
+    if (!kernel.analysis || kernel.observes_group || kernel.sums_exactly) return false;
     // Work-items that wait for each other would hang, since they may be run one after another.
     if (kernel.analysis->communicates && kernel.order_dependent) return false;
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i)

@@ -15,10 +15,12 @@ compiler_sources = files(
   'passes/pass_objects.cpp', 'passes/promote_objects.cpp', 'passes/remove_dead_code.cpp', 'passes/remove_jumps.cpp',
   'passes/resolve_pointers.cpp', 'passes/restrict_buffers.cpp', 'passes/select_for_branches.cpp',
   'passes/settle_nans.cpp',
+  'passes/expand_exact_sums.cpp', 'sums/accumulators.cpp',
   'print/print.cpp', 'print/values.cpp',
 )
 compiler_lib = static_library(
   'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl'),
+  embed.process('sums/exact.cl'),
   dependencies: [clc_dep, math_dep, boost_dep], kwargs: hidden,
 )
 compiler_dep = declare_dependency(link_with: compiler_lib, dependencies: [clc_dep, math_dep])

@@ -71,6 +71,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant) {
     RUN(forward_values, unit);
     RUN(promote_objects, unit);
     simplify(unit);
+    RUN(expand_exact_sums, unit, device_);
     RUN(hold_accumulators, unit);
     RUN(settle_nans, unit);
     if (variant.form == Form::exact && tuning.loops_over_items) {

@@ -37,6 +37,7 @@ DeviceInfo describe_device(const lazycl_device_info& listed) {
     info.exact_division = has(LAZYCL_EXACT_DIVISION);
     info.doubles = has(LAZYCL_DOUBLES);
     info.atomics64 = has(LAZYCL_ATOMICS64);
+    info.exact_sums = has(LAZYCL_EXACT_SUMS);
 
     const auto take = [](std::size_t& limit, std::size_t known) { limit = known != 0 ? known : limit; };
     take(info.compute_units, listed.compute_units);

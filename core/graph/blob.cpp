@@ -71,6 +71,12 @@ bool Blob::reproducible() const {
     return output.reproducible;
 }
 
+std::string Blob::why_not_reproducible() const {
+    const auto& output = output_when(*this, &graph::Output::judged);
+    const graph::ForestLock lock;
+    return output.doubt ? *output.doubt : "";
+}
+
 bool Blob::evaluated() const {
     const graph::ForestLock lock;
     return graph::Handles::output(*this).value != nullptr;

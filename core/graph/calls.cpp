@@ -8,17 +8,17 @@ namespace {
 /// Says whether every input has been judged.
 bool judge(Node& node) {
     bool judged = true;
-    bool reproducible =
-        node.kind != Node::Kind::kernel || !(node.kernel().native || node.kernel().kernel->order_dependent);
+    Doubt doubt;
     for (const auto& operand : node.operands()) {
         if (operand.source == nullptr) continue;
         judged = judged && operand.source->judged;
-        reproducible = reproducible && operand.source->reproducible;
+        if (!doubt) doubt = operand.source->doubt;
     }
+    if (!doubt && node.kind == Node::Kind::kernel) doubt = node.kernel().doubt;
     const bool on_host = node.kind == Node::Kind::host || node.kind == Node::Kind::attempt;
     for (auto& output : node.outputs()) {
-        output.reproducible = reproducible;
-        output.judged = output.judged || !reproducible || (judged && !on_host);
+        output.add_doubt(doubt);
+        output.judged = output.judged || doubt || (judged && !on_host);
     }
     return judged;
 }

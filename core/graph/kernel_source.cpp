@@ -82,6 +82,14 @@ std::string kernel_label(const clc::Kernel& kernel, const std::string& file) {
                         : fmt::format("{} ({})", name, std::filesystem::path{file}.filename().string());
 }
 
+std::shared_ptr<const std::string> doubt_about(const clc::Kernel& kernel, const clc::Source& source) {
+    if (!source.native && !kernel.order_dependent) return nullptr;
+    return std::make_shared<const std::string>(fmt::format(
+        "call to {}: {}", kernel_label(kernel, source.file),
+        source.native ? "it has 'math = native', so its results are the vendor's compiler's choice."
+                      : kernel.order_dependence));
+}
+
 ParsedProgramPtr parse_program(const ProgramKey& key) {
     static std::atomic<std::uint64_t> next_id{1};
     auto program = std::make_shared<ParsedProgram>();
@@ -95,7 +103,8 @@ ParsedProgramPtr parse_program(const ProgramKey& key) {
     for (const auto& kernel : module->kernels)
         program->kernels.push_back(std::make_shared<const KernelSource>(
             KernelSource{module, &kernel, key.native, next_id++, kernel_label(kernel, program->source.file),
-                         primary_output(kernel), recipe, only_read[program->kernels.size()]}));
+                         primary_output(kernel), recipe, only_read[program->kernels.size()],
+                         doubt_about(kernel, program->source)}));
     return program;
 }
 

@@ -22,6 +22,8 @@ struct KernelSource {
     std::shared_ptr<const Recipe::Code> recipe;
     /// By parameter, for a native kernel alone: an output that is certainly left as it starts.
     std::vector<bool> only_read{};
+    /// Why its results are not reproducible, or null if they are.
+    std::shared_ptr<const std::string> doubt{};
 
     /// The extents of its latest call, which the next is likely to repeat. Under the graph's lock.
     struct Extents {

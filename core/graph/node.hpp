@@ -30,10 +30,15 @@ public:
 };
 using EnginePtr = std::shared_ptr<Engine>;
 
+/// Why a result is not reproducible, in words for the user. All that is computed from it shares the text.
+using Doubt = std::shared_ptr<const std::string>;
+
 /// What a Blob points to.
 struct Output {
     Node* node = nullptr;
     ValuePtr value;
+    /// Null if it is `reproducible`.
+    Doubt doubt;
     std::size_t bytes = 0;
     /// Blobs and operands that point here. It leaves and reaches 0 only under the lock.
     std::atomic<std::uint32_t> holders{0};
@@ -51,6 +56,12 @@ struct Output {
     bool reproducible = true;
     /// Its kernel certainly stores all of it, so it needs no starting contents.
     bool overwritten = false;
+
+    /// Makes it not reproducible, unless `cause` is null. The first cause stays.
+    void add_doubt(const Doubt& cause) {
+        if (!doubt) doubt = cause;
+        reproducible = !doubt;
+    }
 };
 
 /// One argument: a blob, or else a number or a size in bytes.

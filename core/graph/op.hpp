@@ -55,6 +55,8 @@ struct OpStep {
     KernelSourcePtr kernel;
     ForkSize fork;
     std::vector<Operand> operands;
+    /// A blob or temporary that the first operand, an output, starts as a copy of.
+    std::optional<Operand> start{};
 };
 
 struct OpPlan {

@@ -124,11 +124,15 @@ std::optional<Type> reinterpreted_as(const Blob& blob) {
 
 Blob without_as(const Blob& blob) { return graph::Handles::blob(graph::Handles::output(blob)); }
 
-Blob not_reproducible(const Blob& blob) {
+Blob not_reproducible(const Blob& blob) { return not_reproducible(blob, blob.why_not_reproducible()); }
+
+Blob not_reproducible(const Blob& blob, std::string why) {
+    if (why.empty()) why = "it comes from data that was marked as not reproducible.";
     const auto bytes = blob.view<std::byte>();
     Blob result = graph::leaf(graph::Handles::output(blob).node->engine, blob.type(),
                               host_mem({bytes.data(), bytes.size()}, bytes.owner()));
-    graph::Handles::output(result).reproducible = false; // nobody else can see it yet
+    // Nobody else can see it yet.
+    graph::Handles::output(result).add_doubt(std::make_shared<const std::string>(std::move(why)));
     graph::Handles::output(result).value->set_borrowed(graph::Handles::output(blob).value->is_borrowed());
     return result;
 }
@@ -143,7 +147,7 @@ void supply(const Blob& pending, const Blob& value) {
     if (output.sized && output.bytes != given.bytes)
         throw ArgumentError{
             fmt::format("a blob of {} bytes can't be given a value of {}", output.bytes, given.bytes)};
-    output.reproducible = output.reproducible && given.reproducible;
+    output.add_doubt(given.doubt);
     graph::take_value(lock, output, value);
     if (!output.node->wanted()) lock.finish(*output.node);
 }

@@ -80,7 +80,9 @@ Outputs define_file(Scope& scope, const Json& definition) {
     read_optional(definition, "reproducible", reproducible,
                   [](const Json& value) { return value.expect(Kind::boolean).text == "true"; });
     const Blob blob = load_file(scope, definition);
-    return only_output(reproducible ? blob : not_reproducible(blob));
+    if (reproducible) return only_output(blob);
+    return only_output(not_reproducible(
+        blob, fmt::format("a job marks the file '{}' as not reproducible.", definition.find("file")->text)));
 }
 
 Outputs define_values(Scope& scope, const Json& definition) {

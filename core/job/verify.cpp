@@ -64,6 +64,8 @@ private:
             auto& output = result_.outputs[i];
             output.digests.push_back(roots[i].digest());
             output.reproducible = output.reproducible && roots[i].reproducible();
+            if (output.why_not_reproducible.empty())
+                output.why_not_reproducible = roots[i].why_not_reproducible();
         }
     }
 
@@ -142,6 +144,8 @@ std::string Verification::report() const {
         text +=
             fmt::format("{}: {}{}\n", output.name, same ? "same, sha256 " + output.digests.at(0) : "differs",
                         output.reproducible ? "" : " (not reproducible)");
+        if (!output.why_not_reproducible.empty())
+            text += fmt::format("  {:<10} {}\n", "why", output.why_not_reproducible);
         for (std::size_t i = 0; !same && i < backends.size(); ++i)
             text += fmt::format("  {:<10} {}\n", backends[i], output.digests[i]);
     }

@@ -38,6 +38,14 @@ Type real_type(Arguments arguments, std::initializer_list<std::string_view> name
     return type;
 }
 
+std::size_t row_length(std::size_t elements, std::uint64_t rows) {
+    if (rows == 0 ? elements != 0 : elements % rows != 0)
+        throw ArgumentError(
+            fmt::format("parameter 'rows' is {}, but the {} elements of 'x' don't make that many equal rows.",
+                        rows, elements));
+    return rows == 0 ? 0 : elements / rows;
+}
+
 std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
     std::uint64_t product = 0;
     return __builtin_mul_overflow(a, b, &product) ? std::numeric_limits<std::uint64_t>::max() : product;

@@ -15,10 +15,14 @@ std::vector<graph::Op> matmul_ops();
 std::vector<graph::Op> reduction_ops();
 std::vector<graph::Op> elementwise_ops();
 std::vector<graph::Op> random_ops();
+std::vector<graph::Op> exact_ops();
 
 /// The type, float or double, of the blobs that lead `arguments`, one for each name. Untyped bytes take
 /// another operand's type, or else float. Throws ArgumentError.
 Type real_type(Arguments arguments, std::initializer_list<std::string_view> names);
+
+/// The length of each row, if `elements` of the parameter 'x' make `rows` equal ones. Throws ArgumentError.
+std::size_t row_length(std::size_t elements, std::uint64_t rows);
 
 /// `count` elements of `type`. Throws ArgumentError if no memory could hold them.
 graph::OpResult result_of(Type type, std::uint64_t count);

@@ -44,11 +44,7 @@ Rows rows_of(Reduction reduction, Arguments arguments) {
         throw ArgumentError(fmt::format("parameter 'y' has {} elements, but 'x' has {}.",
                                         arguments[1].bytes / size_of(type), elements));
     const std::uint64_t rows = arguments.back().number;
-    if (rows == 0 ? elements != 0 : elements % rows != 0)
-        throw ArgumentError(
-            fmt::format("parameter 'rows' is {}, but the {} elements of 'x' don't make that many equal rows.",
-                        rows, elements));
-    return {type, rows, rows == 0 ? 0 : elements / rows};
+    return {type, rows, row_length(elements, rows)};
 }
 
 Path reduction_path(const DeviceInfo& device, const Rows& rows) {

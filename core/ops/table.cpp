@@ -12,7 +12,8 @@ const graph::Op& find_op(std::string_view name) {
     // Never destroyed: pending calls point into it, and may be evaluated while the process exits.
     static const auto* const all = [] {
         auto* joined = new std::vector<graph::Op>;
-        for (const auto& family : {matmul_ops(), reduction_ops(), elementwise_ops(), random_ops()})
+        for (const auto& family :
+             {matmul_ops(), reduction_ops(), elementwise_ops(), random_ops(), exact_ops()})
             joined->insert(joined->end(), family.begin(), family.end());
         return joined;
     }();

@@ -1,4 +1,5 @@
 #include "graph/launch.hpp"
+#include "plan/exact_sums.hpp"
 #include "plan/schedule.hpp"
 
 #include <lazycl/error.hpp>
@@ -94,6 +95,7 @@ private:
         if (!task.kernel) return;
         if (task.launches()) check_limits(task, device_);
         if (!task.kernel->kernel->observes_group) task.fork.local = {};
+        add_accumulators(schedule_, device_);
     }
 
     [[nodiscard]] Use use_for(const clc::Parameter& parameter, const Outline::Operand& operand) const {
@@ -170,6 +172,13 @@ private:
             if (uses[i].kind == Use::Kind::write &&
                 clc::extent(kernel, i, step.fork, values).overwritten < uses[i].bytes)
                 uses[i].start = Start::zeros;
+        if (step.start) {
+            const auto* own = std::get_if<graph::OpStep::Parameter>(&*step.start);
+            uses[0] = write(uses[0].buffer, Start::copy,
+                            own != nullptr
+                                ? outline_.operands_of(call)[own->index].source
+                                : first_temporary + std::get<graph::OpStep::Temporary>(*step.start).index);
+        }
         add(step.kernel, step.fork, std::move(uses));
     }
 

@@ -1,2 +1,5 @@
-plan_lib = static_library('plan', 'expand.cpp', 'fuse.cpp', 'net.cpp', 'queues.cpp', dependencies: base_dep, kwargs: hidden)
+plan_lib = static_library(
+  'plan', 'exact_sums.cpp', 'expand.cpp', 'fuse.cpp', 'net.cpp', 'queues.cpp', embed.process('round_sums.cl'),
+  dependencies: base_dep, kwargs: hidden,
+)
 core_parts += plan_lib

@@ -25,7 +25,11 @@ struct Use {
     std::uint32_t source = none;
     std::size_t offset = 0;
     std::size_t bytes = 0;
+    /// If not 0, `buffer` holds the accumulators of exact sums for a buffer of this size.
+    std::size_t summed_bytes = 0;
 
+    /// The size of the buffer as the kernel's source sees it.
+    [[nodiscard]] std::size_t seen_bytes() const { return summed_bytes != 0 ? summed_bytes : bytes; }
     /// The buffer whose contents it needs, if any.
     [[nodiscard]] std::uint32_t input() const {
         return kind == Kind::write ? source : kind == Kind::read ? buffer : none;

@@ -30,12 +30,22 @@ Blob view_piece(Node& node, const Blob& whole) {
     return view;
 }
 
+std::string doubt_about_host_call(const Node& node) {
+    if (node.kind == Node::Kind::attempt)
+        return "call to 'try:': its first argument failed, which it need not do on another machine.";
+    const auto& code = node.host().code;
+    const std::string label =
+        code ? "'" + code->text.substr(0, code->text.find(':')) + ":'" : "code in a blob";
+    return "call to " + label + ": its language says that another run may give other bytes.";
+}
+
 /// Finishes the node if `blob` is evaluated; else returns it.
 Blob conclude(graph::ForestLock& lock, Node& node, const Blob& blob, bool reproducible) {
     const graph::Output& from = graph::Handles::output(blob);
     if (!from.value) return blob;
     graph::Output& output = node.outputs()[0];
-    output.reproducible = output.reproducible && reproducible && from.reproducible;
+    output.add_doubt(from.doubt);
+    if (!reproducible) output.add_doubt(std::make_shared<const std::string>(doubt_about_host_call(node)));
     graph::take_value(lock, output, blob);
     lock.finish(node);
     return {};

@@ -1,6 +1,7 @@
 #include "runtime/linker.hpp"
 
 #include "compiler/targets.hpp"
+#include "plan/exact_sums.hpp"
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
@@ -51,7 +52,7 @@ compiler::Call call_of(const plan::Task& task, std::span<const std::byte> scalar
     arguments.reserve(task.uses.size());
     for (const plan::Use& use : task.uses) {
         const bool is_scalar = use.kind == plan::Use::Kind::scalar && use.bytes != 0;
-        arguments.push_back({use.bytes, is_scalar ? word_at(scalars, use.offset) : use.offset});
+        arguments.push_back({use.seen_bytes(), is_scalar ? word_at(scalars, use.offset) : use.offset});
     }
     return {task.fork, std::move(arguments)};
 }
@@ -77,7 +78,7 @@ void append_chain(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
 } // namespace
 
 bool Linker::runs_as_written(const plan::Task& task) const {
-    return task.kernel && (task.kernel->native || port_.info().strict);
+    return task.kernel && plan::runs_as_written(*task.kernel, port_.info());
 }
 
 Linker::StudyPtr Linker::study_of(const graph::KernelSource& source) {

@@ -28,6 +28,14 @@ Blob min(const Runtime& lz, const Blob& x, std::size_t rows) { return lz.call("o
 Blob max(const Runtime& lz, const Blob& x, std::size_t rows) { return lz.call("op:max", {x, rows}); }
 Blob argmax(const Runtime& lz, const Blob& x, std::size_t rows) { return lz.call("op:argmax", {x, rows}); }
 
+Blob exact_sum(const Runtime& lz, const Blob& x, std::size_t rows) {
+    return lz.call("op:exact_sum", {x, rows});
+}
+Blob scatter_add(const Runtime& lz, const Blob& x, const Blob& indices, const Blob& values,
+                 std::size_t width) {
+    return lz.call("op:scatter_add", {x, indices, values, width});
+}
+
 Blob exp(const Runtime& lz, const Blob& x) { return lz.call("op:exp", {x}); }
 Blob sigmoid(const Runtime& lz, const Blob& x) { return lz.call("op:sigmoid", {x}); }
 Blob tanh(const Runtime& lz, const Blob& x) { return lz.call("op:tanh", {x}); }

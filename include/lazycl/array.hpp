@@ -142,6 +142,14 @@ LAZYCL_API Array gather(const Array& x, const std::vector<Array>& indices);
 LAZYCL_API Array take(const Array& x, const Array& indices, int axis);
 LAZYCL_API Array take_along_axis(const Array& x, const Array& indices, int axis = -1);
 
+/// `x` after each of `values` is added to the element that `take` would have put in its place. Real numbers
+/// are added exactly and rounded once, and integers wrap. `values` are broadcast, and converted as by
+/// `assign`.
+LAZYCL_API Array scatter_add(const Array& x, const Array& indices, const Operand& values, int axis = 0);
+/// The same for the places of `take_along_axis`.
+LAZYCL_API Array scatter_add_along_axis(const Array& x, const Array& indices, const Operand& values,
+                                        int axis = -1);
+
 // Element by element.
 
 LAZYCL_API Array astype(const Array& x, DType dtype);
@@ -192,6 +200,8 @@ inline Array operator~(const Array& x) { return bitwise_invert(x); }
 /// Integers are added as 64 bits, unless `dtype` says otherwise.
 LAZYCL_API Array sum(const Array& x, const Axes& axes = {}, bool keepdims = false,
                      std::optional<DType> dtype = {});
+/// For real numbers: the exact sum, rounded once.
+LAZYCL_API Array exact_sum(const Array& x, const Axes& axes = {}, bool keepdims = false);
 LAZYCL_API Array prod(const Array& x, const Axes& axes = {}, bool keepdims = false,
                       std::optional<DType> dtype = {});
 /// Unlike the ops, these give NaN if any element is NaN, and refuse to choose among no elements.

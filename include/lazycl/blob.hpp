@@ -52,7 +52,7 @@ public:
     ~Blob();
     explicit operator bool() const { return output_ != nullptr; }
 
-    // These five evaluate the blob only where the answer depends on what a host language returns.
+    // These six evaluate the blob only where the answer depends on what a host language returns.
     [[nodiscard]] Type type() const;
     [[nodiscard]] std::size_t size_bytes() const;
     [[nodiscard]] std::size_t size_bits() const { return 8 * size_bytes(); }
@@ -60,6 +60,8 @@ public:
     [[nodiscard]] std::size_t size() const { return size_bytes() / size_of(type()); }
     /// False if it comes, at any remove, from a native or order-dependent call.
     [[nodiscard]] bool reproducible() const;
+    /// That call, and the line in it. Empty for a blob that is reproducible.
+    [[nodiscard]] std::string why_not_reproducible() const;
 
     [[nodiscard]] bool evaluated() const;
 

@@ -40,6 +40,8 @@ struct DeviceInfo {
     bool exact_division = false;
     bool doubles = false;
     bool atomics64 = false;
+    /// With `strict`: it knows `atomic_add_exact`. Otherwise a kernel that calls that comes lowered.
+    bool exact_sums = false;
 };
 
 } // namespace lazycl

@@ -32,6 +32,15 @@ LAZYCL_API Blob max(const Runtime& lz, const Blob& x, std::size_t rows = 1);
 /// Where in its row the first greatest number stands, as `std::int64_t`; -1 for a row with no number.
 LAZYCL_API Blob argmax(const Runtime& lz, const Blob& x, std::size_t rows = 1);
 
+// These two add exactly and round once, so no order of the terms shows.
+
+/// One value for each of `rows` rows. An empty row gives +0.
+LAZYCL_API Blob exact_sum(const Runtime& lz, const Blob& x, std::size_t rows = 1);
+/// `x` after `x[indices[i]] += values[i]` for every i. With a `width`, each index names a row of that many
+/// elements, and has as many values. An index outside `x` makes the evaluation throw KernelFault.
+LAZYCL_API Blob scatter_add(const Runtime& lz, const Blob& x, const Blob& indices, const Blob& values,
+                            std::size_t width = 1);
+
 // Element-wise and correctly rounded.
 
 LAZYCL_API Blob exp(const Runtime& lz, const Blob& x);

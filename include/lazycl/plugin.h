@@ -58,7 +58,9 @@ enum {
     LAZYCL_DOUBLES = 1 << 5,
     LAZYCL_ATOMICS64 = 1 << 6,
     /* `save_binary` compiles again, so the library calls it sparingly, and only when the device closes. */
-    LAZYCL_SLOW_BINARIES = 1 << 7
+    LAZYCL_SLOW_BINARIES = 1 << 7,
+    /* With LAZYCL_STRICT: it knows atomic_add_exact. Otherwise a kernel that calls that comes lowered. */
+    LAZYCL_EXACT_SUMS = 1 << 12
 };
 
 /* A usable device, or a reason why there is none. Null text and a zero limit mean "unknown". */

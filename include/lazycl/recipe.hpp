@@ -41,6 +41,8 @@ LAZYCL_API Blob without_as(const Blob& blob);
 /// An evaluated blob with the same bytes and type, whose `reproducible()` is false. It is for bytes that left
 /// the library as such a result and come back as data.
 LAZYCL_API Blob not_reproducible(const Blob& blob);
+/// The same, with the answer for `why_not_reproducible`.
+LAZYCL_API Blob not_reproducible(const Blob& blob, std::string why);
 
 /// Gives a pending blob its value, which the caller knows to be `value`'s, so that its call need not run.
 LAZYCL_API void supply(const Blob& pending, const Blob& value);

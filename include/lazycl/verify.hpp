@@ -11,6 +11,7 @@ struct LAZYCL_API Verification {
         bool reproducible = true;
         /// One for each backend.
         std::vector<std::string> digests;
+        std::string why_not_reproducible{};
     };
     struct Difference {
         /// The blob's name in the job, and the kernel or code that made it.

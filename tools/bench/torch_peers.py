@@ -66,6 +66,12 @@ def report_arrays() -> None:
     report("sort", lambda: x.view(-1).sort(stable=True))
 
 
+def report_index_add(bins: int) -> None:
+    x = torch.rand(2**26, device="cuda")
+    places = torch.randint(bins, x.shape, device="cuda", dtype=torch.int32)
+    report(f"index_add_{bins}", lambda: torch.zeros(bins, device="cuda").index_add_(0, places, x))
+
+
 def main() -> None:
     torch.backends.cuda.matmul.allow_tf32 = False
     report_net()
@@ -77,6 +83,8 @@ def main() -> None:
     report_matmul(4096)
     report_matvec(16384)
     report_arrays()
+    report_index_add(4096)
+    report_index_add(2**20)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,8 @@ struct Summary {
     std::string id;
     Type type = Type::bytes;
     std::size_t bytes = 0;
-    bool reproducible = true;
+    /// Empty if it is reproducible.
+    std::string why;
     std::string digest;
     std::string first_values;
 };
@@ -78,29 +79,38 @@ Summary deliver(const RunRequest& request, const Runtime& runtime, const Job::Ou
         write_draft(drafts, output_path(request, output.name), [&](const std::filesystem::path& draft) {
             request.raw ? write_bytes(draft, bytes) : local.save(draft);
         });
-    return {output.name,           {}, local.type(), bytes.size(), output.blob.reproducible(), local.digest(),
+    return {output.name,
+            {},
+            local.type(),
+            bytes.size(),
+            output.blob.why_not_reproducible(),
+            local.digest(),
             first_values_of(local)};
 }
 
 std::string text_report(const std::vector<Summary>& summaries) {
     std::string text;
-    for (const auto& output : summaries)
+    for (const auto& output : summaries) {
         text += fmt::format("{}: {}[{}], {} bytes{}\n  values{}\n  sha256 {}\n  id     {}\n", output.name,
                             name_of(output.type), output.bytes / size_of(output.type), output.bytes,
-                            output.reproducible ? "" : ", not reproducible", output.first_values,
+                            output.why.empty() ? "" : ", not reproducible", output.first_values,
                             output.digest, output.id);
+        if (!output.why.empty()) text += fmt::format("  why    {}\n", output.why);
+    }
     return text;
 }
 
 std::string json_report(const Runtime& runtime, const std::vector<Summary>& summaries,
                         const ResultStore::Report& store) {
     auto outputs = nlohmann::json::object();
-    for (const auto& output : summaries)
+    for (const auto& output : summaries) {
         outputs[output.name] = {{"bytes", output.bytes},
                                 {"sha256", output.digest},
-                                {"reproducible", output.reproducible},
+                                {"reproducible", output.why.empty()},
                                 {"type", name_of(output.type)},
                                 {"id", output.id}};
+        if (!output.why.empty()) outputs[output.name]["why_not_reproducible"] = output.why;
+    }
     const Stats stats = runtime.stats();
     const nlohmann::json counts{{"launches", stats.launches},
                                 {"compiles", stats.compiles},

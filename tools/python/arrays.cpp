@@ -105,6 +105,12 @@ void bind_array_functions(nb::module_& module) {
     // clang-format on
 #undef LAZYCL_BIND
 #undef LAZYCL_BIND_WAITING
+    for (const auto& [name, add] : {std::pair{"scatter_add", &array::scatter_add},
+                                    std::pair{"scatter_add_along_axis", &array::scatter_add_along_axis}})
+        module.def(name, [add = add](const Array& x, const Array& indices, nb::handle values, int axis) {
+            const array::Operand operand = operand_from(values);
+            return without_gil([&] { return add(x, indices, operand, axis); });
+        });
     module.def("top_k", [](const Array& x, std::int64_t k, int axis, bool largest) {
         const auto [values, indices] = array::top_k(x, k, axis, largest);
         return std::vector{values, indices};
@@ -124,7 +130,8 @@ void bind_array_reductions(nb::module_& module) {
                                                                {"argmax", array::argmax},
                                                                {"all", array::all},
                                                                {"any", array::any},
-                                                               {"mean", array::mean}})
+                                                               {"mean", array::mean},
+                                                               {"exact_sum", array::exact_sum}})
         module.def(name, [reduce = reduce](const Array& x, const AxisList& axes, bool keepdims) {
             return reduce(x, axes_from(axes), keepdims);
         });

@@ -24,7 +24,7 @@ namespace {
 /// What a blob's NumPy array is a view of.
 struct Bytes {
     View<std::byte> view;
-    bool reproducible;
+    std::string why_not_reproducible;
 };
 
 /// NumPy keeps the object as the array's base, and lets nobody make that array writable.
@@ -71,7 +71,8 @@ nb::object in_default_fp_mode(const nb::callable& work) {
 void bind_blob(nb::module_& module) {
     nb::class_<Bytes>(module, "Bytes")
         .def_prop_ro("__array_interface__", array_interface)
-        .def_ro("reproducible", &Bytes::reproducible);
+        .def("why_not_reproducible",
+             [](const Bytes& bytes) { return to_python(bytes.why_not_reproducible); });
     nb::class_<Blob>(module, "Blob")
         .def(nb::init<>())
         .def("__bool__", [](const Blob& blob) { return static_cast<bool>(blob); })
@@ -84,10 +85,16 @@ void bind_blob(nb::module_& module) {
         .def(
             "bytes",
             [](const Blob& blob) {
-                return Bytes{blob.view<std::byte>(), blob.reproducible()};
+                return Bytes{blob.view<std::byte>(), blob.why_not_reproducible()};
             },
             Waits{})
-        .def("not_reproducible", not_reproducible, Waits{})
+        .def(
+            "not_reproducible",
+            [](const Blob& blob, const std::string& why) { return not_reproducible(blob, why); }, Waits{})
+        .def("why_not_reproducible",
+             [](const Blob& blob) {
+                 return to_python(without_gil([&] { return blob.why_not_reproducible(); }));
+             })
         .def("evaluated", &Blob::evaluated)
         .def("slice", &Blob::slice)
         .def("as_type", [](const Blob& blob, nb::handle type) { return blob.as(type_from(type)); });

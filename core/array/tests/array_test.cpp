@@ -144,6 +144,16 @@ BOOST_AUTO_TEST_CASE(arrays_are_arguments_and_threads_share_them) {
     check_equal(lz.call("concat:", {x, assign(x, {-1}, 9)}), std::vector{0, 2, 4, 6, 0, 2, 4, 9});
 }
 
+BOOST_AUTO_TEST_CASE(scatter_adds_are_exact) {
+    const Runtime lz;
+    const Array places{lz, lz.wrap(Longs{1, -1, 0, 1})};
+    const Array values{lz, lz.wrap(Floats{0x1p40F, 3, 5, -0x1p40F})};
+    check_equal(scatter_add(xp::full(lz, {2}, 1, xp::DType::f32), places, values).blob(), Floats{6, 4});
+    check_equal(exact_sum(values).blob(), Floats{8});
+    check_equal(scatter_add(xp::full(lz, {2, 2}, 7, xp::DType::i32), places, 1, 1).blob(),
+                std::vector{8, 10, 8, 10});
+}
+
 BOOST_AUTO_TEST_CASE(mistakes_are_refused_at_once) {
     const Runtime lz;
     const Array x = xp::full(lz, {2, 3}, 1, xp::DType::i8);

@@ -1,5 +1,6 @@
 #include "clc/analysis/accesses.hpp"
 #include "clc/analysis/addresses.hpp"
+#include "clc/analysis/exact_sums.hpp"
 #include "clc/analysis/walk.hpp"
 #include "clc/kernel.hpp"
 #include "clc/large_stack.hpp"
@@ -52,8 +53,7 @@ public:
           aliases_(*kernel.function, functions_) {}
 
     Analysis run() {
-        kernel_.observes_group = kernel_.loops = false;
-        kernel_.order_dependent = aliases_.mixes_with_numbers();
+        kernel_.observes_group = kernel_.loops = kernel_.order_dependent = false;
         kernel_.private_bytes = kernel_.local_bytes = 0;
         kernel_.stack_bytes = inlined_stack_bytes(functions_);
         for (Parameter& parameter : kernel_.parameters) {
@@ -65,6 +65,7 @@ public:
             for_each_stmt(*function->body, [&](const Stmt& stmt) { statement(stmt); });
             for_each_expr(*function->body, [&](const Expr& expr) { expression(expr); });
         }
+        find_exact_sums(kernel_, functions_, aliases_);
         find_direct_parameters();
         trace_accesses(*kernel_.function, aliases_, analysis_.parameters);
         classify_parameters();
@@ -96,7 +97,11 @@ private:
         if (is_store(expr) && whole_object(*expr.operands[0]).kind == ExprKind::deref)
             write(expr, aliases_.containing(*expr.operands[0]));
         if (expr.kind == ExprKind::builtin) builtin(expr);
-        kernel_.order_dependent |= relates_two_objects(expr, aliases_);
+        if (aliases_.mixes_with_numbers() && mixes_addresses_and_numbers(expr))
+            depends(expr.location, "this mixes addresses and numbers, and addresses differ between devices.");
+        if (relates_two_objects(expr, aliases_))
+            depends(expr.location,
+                    "this relates pointers into two objects, whose places differ between devices.");
         analysis_.communicates |=
             expr.qualifiers.is_volatile && expr.qualifiers.space == AddressSpace::global;
     }
@@ -130,11 +135,33 @@ private:
 
     void atomic(const Expr& expr) {
         analysis_.communicates = true;
-        kernel_.order_dependent |= !dropped_.contains(&expr) || expr.builtin == Builtin::atomic_xchg ||
-                                   expr.builtin == Builtin::atomic_cmpxchg;
+        if (expr.builtin == Builtin::atomic_add_exact) return;
+        const std::string_view name = info(expr.builtin).name;
+        const auto is_in_order = [&](std::string_view what, std::string_view advice = {}) {
+            depends(expr.location,
+                    fmt::format("{} depends on the order in which work-items run.{}", what, advice),
+                    !advice.empty());
+        };
+        if (expr.builtin == Builtin::atomic_cmpxchg ||
+            (expr.builtin == Builtin::atomic_xchg && is_float(expr.type->scalar)))
+            is_in_order(name, " If this is a loop that adds floats, call atomic_add_exact in its place.");
+        else if (expr.builtin == Builtin::atomic_xchg)
+            is_in_order(name);
+        else if (!dropped_.contains(&expr))
+            is_in_order(fmt::format("the value that {} returns is used, and it", name));
         const AtomicKind kind = atomic_kind(expr);
         for (const Target& target : aliases_.of(*expr.operands[0]))
-            kernel_.order_dependent |= atomics_.try_emplace(target.variable, kind).first->second != kind;
+            if (atomics_.try_emplace(target.variable, kind).first->second != kind)
+                is_in_order(fmt::format("{} is a second kind of atomic on '{}', so the result", name,
+                                        target.variable->name));
+    }
+
+    /// Makes the kernel order-dependent. The first cause is told, or the first that comes with advice.
+    void depends(Location at, std::string_view cause, bool has_advice = false) {
+        if (std::exchange(kernel_.order_dependent, true) && (advised_ || !has_advice)) return;
+        advised_ = has_advice;
+        const Place place = kernel_.program->sources.line_of(at);
+        kernel_.order_dependence = fmt::format("{}:{}: {}", place.file, place.line, cause);
     }
 
     void find_direct_parameters() {
@@ -185,6 +212,7 @@ private:
     /// Expressions whose value nothing uses.
     std::set<const Expr*> dropped_;
     std::map<const Variable*, AtomicKind> atomics_;
+    bool advised_ = false;
 };
 
 } // namespace

@@ -315,6 +315,8 @@ private:
             require(generic->lanes <= 4 && (row.id != Builtin::cross || generic->lanes >= 3));
         for (std::size_t i = 0; i < parameters.size(); ++i)
             given_[i] = operand(parameters[i], given_[i], generic);
+        if (row.id == Builtin::atomic_add_exact && given_[0]->type->pointee.space == AddressSpace::local)
+            checker_.fail(at_, "'{}' adds only into 'global' memory, but this pointer is 'local'", name_);
         if (row.group == BuiltinGroup::division) {
             const Expr* dividend =
                 given_.size() == 2 ? given_[0] : checker_.constant(numeric_type(Scalar::i32), 1, at_);

@@ -220,8 +220,9 @@ const Expr* Parser::call(const Token& name, const std::vector<Function*>* overlo
     Exprs given = arguments();
     const Function* callee = overloads ? overloads->front() : nullptr;
     if (callee && (overloads->size() > 1 || facts_[callee].overloadable)) {
-        // Overloads add to a built-in of their name, where a plain function hides it.
-        const bool has_builtin = Checker::names_builtin(name.text());
+        // Overloads add to a built-in of their name, where a plain function hides it. They hide
+        // atomic_add_exact too, which no other compiler has, and so a source may well define.
+        const bool has_builtin = Checker::names_builtin(name.text()) && !name.is("atomic_add_exact");
         callee = checker_.choose_overload(*overloads, given, has_builtin, at);
         if (!callee && !has_builtin)
             checker_.fail(at, "no form of '{}' takes ({})", name.text(), type_list(given));

@@ -48,6 +48,7 @@ void cut_at_barriers(Unit& unit, const std::array<std::size_t, 3>& local);
 
 // For the target.
 void link_math(Unit& unit, const Target& target);
+void expand_exact_sums(Unit& unit, const DeviceInfo& device);
 void merge_accesses(Unit& unit, unsigned wide_bytes);
 void hint_loops(Unit& unit, Form form, const Tuning& tuning);
 void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds);

@@ -16,7 +16,7 @@ Lanes FunctionTranslator::builtin(const Expr& expr, const std::vector<Lanes>& va
     case BuiltinGroup::math: return math(expr, values);
     case BuiltinGroup::geometric: return geometric(expr, values);
     case BuiltinGroup::vector_memory: return vector_memory(expr, values);
-    case BuiltinGroup::atomic: return {atomic(expr, values)};
+    case BuiltinGroup::atomic: return atomic(expr, values);
     case BuiltinGroup::output: return {b.constant(i32, 0)};
     case BuiltinGroup::synchronization:
         b.act(expr.builtin == Builtin::barrier ? Opcode::barrier : Opcode::fence);
@@ -143,8 +143,8 @@ Lanes FunctionTranslator::vector_memory(const Expr& expr, const std::vector<Lane
     return loaded;
 }
 
-Value FunctionTranslator::atomic(const Expr& expr, const std::vector<Lanes>& values) {
-    const unsigned bytes = expr.type->size;
+Lanes FunctionTranslator::atomic(const Expr& expr, const std::vector<Lanes>& values) {
+    const unsigned bytes = expr.operands[0]->type->element->size;
     Instruction it = b.access(Opcode::atomic, pointee(values[0], *expr.operands[0]->type), bytes);
     it.type = integer_of(bytes);
     it.builtin = expr.builtin;
@@ -154,7 +154,8 @@ Value FunctionTranslator::atomic(const Expr& expr, const std::vector<Lanes>& val
     if (expr.builtin == Builtin::atomic_sub || expr.builtin == Builtin::atomic_dec)
         it.operands.back() = b.apply(Opcode::subtract, b.constant(it.type, 0), it.operands.back());
     if (expr.builtin == Builtin::atomic_sub || values.size() == 1) it.builtin = Builtin::atomic_add;
-    return b.bits_as(b.emit(std::move(it)), type_for(expr.type->scalar));
+    const Value old = b.emit(std::move(it));
+    return expr.type->is_void() ? Lanes{} : Lanes{b.bits_as(old, type_for(expr.type->scalar))};
 }
 
 void FunctionTranslator::async_copy(const Expr& expr, const std::vector<Lanes>& values) {

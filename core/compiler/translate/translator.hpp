@@ -127,7 +127,7 @@ private:
     Lanes math(const Expr& expr, std::vector<Lanes> operands);
     Lanes geometric(const Expr& expr, const std::vector<Lanes>& operands);
     Lanes vector_memory(const Expr& expr, const std::vector<Lanes>& operands);
-    Value atomic(const Expr& expr, const std::vector<Lanes>& operands);
+    Lanes atomic(const Expr& expr, const std::vector<Lanes>& operands);
     void async_copy(const Expr& expr, const std::vector<Lanes>& operands);
 
     UnitTranslator& shared_;

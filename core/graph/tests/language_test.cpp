@@ -44,6 +44,7 @@ BOOST_AUTO_TEST_CASE(a_user_adds_a_language) {
     BOOST_TEST(*runs == 1);
     BOOST_TEST(twice.reproducible());
     BOOST_TEST(!thrice.slice(0, 1).reproducible());
+    BOOST_TEST(thrice.slice(0, 1).why_not_reproducible().starts_with("call to 'repeat:'"));
     BOOST_TEST(thrice.size() == 6U);
 
     check_throws<CompileError>([&] { (void)lz.call("repeat:bad", {x, 1}); }, {"bad text"});
@@ -88,6 +89,7 @@ BOOST_AUTO_TEST_CASE(try_gives_its_first_argument_that_evaluates) {
     check_equal<int>(result, {5, 6});
     BOOST_TEST(!unneeded.evaluated());
     BOOST_TEST(!result.reproducible());
+    BOOST_TEST(result.why_not_reproducible().starts_with("call to 'try:': its first argument failed"));
     BOOST_TEST(lz.call("try:", {good, inner}).reproducible());
     check_throws<std::runtime_error>([&] { lz.eval({inner}); }, {"two"});
 }

@@ -2,7 +2,7 @@ mpfr_dep = dependency('mpfr', version: '>=4.2')
 gmp_dep = dependency('gmpxx')
 
 oracle_lib = static_library(
-  'oracle', 'gmp_oracle.cpp', 'mpfr_oracle.cpp', dependencies: [headers_dep, gmp_dep, mpfr_dep],
+  'oracle', 'gmp_oracle.cpp', 'mpfr_oracle.cpp', 'sum_oracle.cpp', dependencies: [headers_dep, gmp_dep, mpfr_dep],
 )
 oracle_dep = declare_dependency(link_with: oracle_lib, dependencies: headers_dep)
 

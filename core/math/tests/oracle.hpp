@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace lazycl::oracle {
@@ -11,6 +12,10 @@ float exp(float x);
 double exp(double x);
 float sigmoid(float x);
 double sigmoid(double x);
+
+/// The sum of GMP's fractions, rounded once, with IEEE 754's rules for infinities, NaN and zeros.
+float exact_sum(std::span<const float> terms);
+double exact_sum(std::span<const double> terms);
 
 /// The correctly rounded result of any function but exp_fdlibm, from MPFR, with OpenCL's edge cases. The name
 /// ("lzm_pow_f32") and the bit patterns are those of math::HostFunction. Throws for an unknown name.

@@ -179,6 +179,15 @@ BOOST_AUTO_TEST_CASE(native_and_order_dependent_calls_are_not_reproducible) {
     check_equal<int>(later, {5, 5});
     BOOST_TEST(tickets.at<int>(0) == 9);
     BOOST_TEST(add(lz, lz.wrap(counting(2)), 1).reproducible());
+
+    // The cause outlives the call that it names.
+    BOOST_TEST(later.why_not_reproducible().starts_with("call to a nameless kernel: it has 'math = native'"));
+    BOOST_TEST(
+        add(lz, tickets, 1)
+            .why_not_reproducible()
+            .starts_with("call to a nameless kernel: <code>:1: the value that atomic_inc returns is used"));
+    BOOST_TEST(not_reproducible(later).why_not_reproducible() == later.why_not_reproducible());
+    BOOST_TEST(lz.wrap(counting(2)).why_not_reproducible().empty());
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -7,7 +7,7 @@ endforeach
 conform_lib = static_library(
   'conform',
   'answers.cpp', 'calls.cpp', 'conform.cpp', 'drivers.cpp', 'math.cpp', 'ops.cpp', 'port.cpp', 'rules.cpp', 'trial.cpp',
-  embed.process(conform_data),
+  'exact.cpp', embed.process(conform_data, 'exact.cl'),
   dependencies: [lazycl_dep, fmt_dep], override_options: ['optimization=0'],
 )
 cli_parts += conform_lib

@@ -68,6 +68,7 @@ std::vector<Group> call_groups();
 std::vector<Group> driver_groups();
 std::vector<Group> math_groups();
 std::vector<Group> op_groups();
+std::vector<Group> exact_groups();
 /// All of those, simplest first.
 std::vector<Group> all_groups();
 

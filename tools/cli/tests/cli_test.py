@@ -174,6 +174,14 @@ class ProgramTest(unittest.TestCase):
         self.assertIn("rough: differs (not reproducible)", result.stdout)
         self.assertIn("The first call that differs is 'rough'", result.stdout)
 
+    def test_an_output_says_why_it_is_not_reproducible(self):
+        code = "opencl1.2:kernel void bins(global int* out) {\n atomic_cmpxchg(out, 0, 1); }"
+        job = self.job(rough={"code": code, "global": [2], "args": [{"count": 1}]})
+        why = json.loads(self.succeeds("run", job, "--json"))["outputs"]["rough"]["why_not_reproducible"]
+        self.assertRegex(why, "call to 'bins'.*:2: atomic_cmpxchg .* atomic_add_exact")
+        self.assertIn(why, self.succeeds("run", job))
+        self.assertIn(why, self.succeeds("verify", job, "--backend", "reference", "--backend", BACKEND))
+
     def test_graph_shows_sizes_and_fused_groups(self):
         dot = self.succeeds("graph", self.chain(3))
         self.assertIn("o: int[3], 12 bytes", dot)

@@ -46,21 +46,23 @@ def is_immutable(array: NDArray[Any]) -> bool:
     return isinstance(root, bytes | _core.Bytes) and not writable
 
 
-def is_reproducible(data: object) -> bool:
-    """False for a blob that is not, for any view of its array, and for a list that holds either."""
+def doubt_about(data: object) -> str:
+    """Why a blob, any view of its array, or a list that holds either is not reproducible. Else empty."""
     if isinstance(data, list | tuple):
-        return set(map(type, data)) <= {int, float} or all(map(is_reproducible, data))
+        return "" if set(map(type, data)) <= {int, float} else next(filter(None, map(doubt_about, data)), "")
     if hasattr(data, "__lazycl_blob__"):
         data = data.__lazycl_blob__()
     while data is not None and not isinstance(data, Blob | _core.Bytes):
         data = data.obj if isinstance(data, memoryview) else getattr(data, "base", None)
-    return data is None or data.reproducible
+    if data is None:
+        return ""
+    return (data._handle if isinstance(data, Blob) else data).why_not_reproducible()
 
 
-def borrow_array(runtime: _core.Runtime, array: NDArray[Any], reproducible: bool) -> Blob:
+def borrow_array(runtime: _core.Runtime, array: NDArray[Any], doubt: str) -> Blob:
     element = type_of(_STAND_INS.get(array.dtype, array.dtype))
     handle = runtime.borrow(element, array.reshape(-1).view(np.uint8))
-    return Blob(handle if reproducible else handle.not_reproducible(), record_bytes(array.dtype))
+    return Blob(handle.not_reproducible(doubt) if doubt else handle, record_bytes(array.dtype))
 
 
 def private_array(data: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
@@ -93,7 +95,7 @@ def wrap_data(
     only_dlpack = hasattr(data, "__dlpack__") and not hasattr(data, "__array__")
     source: Any = from_dlpack(data) if only_dlpack else data
     array = _core.in_default_fp_mode(lambda: private_array(source, dtype))
-    return borrow_array(runtime, array, is_reproducible(data))
+    return borrow_array(runtime, array, doubt_about(data))
 
 
 class Blob(ExportsDLPack):
@@ -128,6 +130,11 @@ class Blob(ExportsDLPack):
     def reproducible(self) -> bool:
         """False if it comes, at any remove, from a native or order-dependent call."""
         return self._handle.reproducible()
+
+    @property
+    def why_not_reproducible(self) -> str | None:
+        """That call, and the line in it. None for a blob that is reproducible."""
+        return self._handle.why_not_reproducible() or None
 
     def digest(self) -> str:
         """SHA-256 of the bytes, in hex."""

@@ -23,14 +23,15 @@ class Leaf:
     data: NDArray[Any]
     type: str
     reproducible: bool
+    doubt: str = ""  # older pickles have none
 
     @classmethod
     def of(cls, blob: Blob) -> Leaf:
-        return cls(blob.numpy(), blob.type, blob.reproducible)
+        return cls(blob.numpy(), blob.type, blob.reproducible, blob.why_not_reproducible or "")
 
     def __call__(self) -> list[Blob]:
         blob = default_runtime().wrap(self.data.view("V1") if self.type == "bytes" else self.data)
-        return [blob if self.reproducible else Blob(blob._handle.not_reproducible())]
+        return [blob if self.reproducible else Blob(blob._handle.not_reproducible(self.doubt))]
 
 
 @dataclass

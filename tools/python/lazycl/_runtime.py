@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from ._blob import Blob, borrow_array, is_reproducible, owners, wrap_data
+from ._blob import Blob, borrow_array, doubt_about, owners, wrap_data
 from ._calls import Arguments, Data, Launch, caller, give_back_consumed, plain_value
 from ._calls import Space as Space  # users' pickles name these here
 from ._devices import ChromeTrace, Device, Stats, from_fields
@@ -70,7 +70,7 @@ class Runtime:
 
     def borrow(self, array: NDArray[Any] | SupportsDLPack) -> Blob:
         """Never copies. The array becomes read-only, and you must not write to it through older views."""
-        reproducible = is_reproducible(array)
+        doubt = doubt_about(array)
         if not isinstance(array, np.ndarray):
             if not hasattr(array, "__dlpack__"):
                 raise ArgumentError(
@@ -81,7 +81,7 @@ class Runtime:
             raise ArgumentError("only a C-contiguous array can be borrowed; wrap() copies any")
         if array.dtype != array.dtype.newbyteorder("="):
             raise ArgumentError("only an array in the host's byte order can be borrowed; wrap() converts any")
-        blob = borrow_array(self._handle, array, reproducible)
+        blob = borrow_array(self._handle, array, doubt)
         for owner in owners(array):
             if isinstance(owner, np.ndarray):
                 owner.flags.writeable = False
@@ -165,6 +165,17 @@ class Runtime:
 
     def argmax(self, x: Data, rows: int = 1) -> Blob:
         return self.call("op:argmax", [x, rows])
+
+    def exact_sum(self, x: Data, rows: int = 1) -> Blob:
+        """Each row's exact sum, rounded once."""
+        return self.call("op:exact_sum", [x, rows])
+
+    def scatter_add(self, x: Data, indices: Data, values: Data, width: int = 1) -> Blob:
+        """`x` after `x[indices[i]] += values[i]` for every i, added exactly and rounded once.
+
+        With a `width`, each index names a row of that many elements, and has as many values.
+        """
+        return self.call("op:scatter_add", [x, indices, values, width])
 
     def exp(self, x: Data) -> Blob:
         return self.call("op:exp", [x])

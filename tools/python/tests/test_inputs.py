@@ -165,7 +165,9 @@ def test_the_callers_fp_mode_changes_no_input(lz, rounding, protocol):
 def test_no_route_forgets_that_a_result_is_not_reproducible(lz, route, math):
     code = "opencl1.2:(global float* o) { o[get_global_id(0)] = 1; }"
     x = lz.call(code, [lazycl.out(2)], global_size=2, math=math)
-    assert route(lz, x).reproducible == (math == "strict")
+    routed = route(lz, x)
+    assert routed.reproducible == (math == "strict")
+    assert ("'math = native'" in (routed.why_not_reproducible or "")) == (math == "native")
 
 
 def test_wrap_keeps_a_blobs_type(lz):

@@ -102,6 +102,11 @@ private:
                 arguments += fill("$_$, ", {role, type});
             }
         }
+        for (const unsigned scalar : types) {
+            if (scalar != f32 && scalar != f64) continue;
+            parameters += fill("global $* exact_$, ", {Shape{scalar}.name(), Shape{scalar}.name()});
+            arguments += fill("exact_$, ", {Shape{scalar}.name()});
+        }
         if (family_ == Family::groups) {
             given = {any_scalar(), one_in(4) ? 2U : 1U};
             parameters += fill("local $* given, ", {given.name()});
@@ -148,6 +153,9 @@ private:
             call.arguments.emplace_back(Kind::input, scalar == record
                                                          ? new_input(f32, (items + 8) * record_bytes / 4)
                                                          : new_input(scalar, 16 * items + input_slack));
+        for (const unsigned scalar : types)
+            if (scalar == f32 || scalar == f64)
+                call.arguments.emplace_back(Kind::input, new_input(scalar, exact_bins));
         if (family_ == Family::groups) call.arguments.emplace_back(Kind::local, given.bytes() * group_items);
         for (int i = 0; i < 2; ++i) call.arguments.emplace_back(Kind::number, below(4));
         program_.calls.push_back(call);

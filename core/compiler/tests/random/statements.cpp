@@ -170,6 +170,13 @@ void Statements::global_atomic() {
     line(atomic_call(atomics_[scalar], target, {scalar}));
 }
 
+void Statements::exact_add() {
+    const Shape shape{any_float()};
+    const std::string bin = fill("exact_$ + (uint)$ % $",
+                                 {shape.name(), value({i32}, 0), std::to_string(one_in(2) ? exact_bins : 2)});
+    line(fill("atomic_add_exact($, $);", {bin, value(shape, 1)}));
+}
+
 std::string Statements::any_atomic() {
     return one_of({"add", "add", "sub", "inc", "dec", "min", "max", "or", "xor", "and"});
 }
@@ -285,6 +292,9 @@ void Statements::rare_statement() {
         case 2:
         case 3:
             if (punning_ && abilities.floats) return halves();
+            break;
+        case 4:
+            if (abilities.floats) return exact_add();
             break;
         default: break;
         }

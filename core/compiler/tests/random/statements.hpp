@@ -4,6 +4,9 @@
 
 namespace random_kernels {
 
+/// The elements of `exact_float` and `exact_double`: more than share one block of accumulators.
+constexpr unsigned exact_bins = 35;
+
 /// Statements that each work-item runs by itself. They need `int counter` and `uint sum` in scope.
 class Statements : public Expressions {
 public:
@@ -62,6 +65,7 @@ private:
     void halves();
     void row_sum();
     void global_atomic();
+    void exact_add();
     void block(int depth);
     void braced(const std::string& head, int depth, const std::string& tail = "");
     Loop counting_loop(const std::string& turns);

@@ -20,6 +20,7 @@ from ._errors import DTypeError as DTypeError
 from ._errors import IndexingError as IndexingError
 from ._manipulation import *
 from ._reductions import *
+from ._scatter import *
 from ._sorting import *
 
 __array_api_version__ = _array.API_VERSIONS[-1]

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .. import _arrays, _core
-from .._blob import Blob, is_reproducible
+from .._blob import Blob, doubt_about
 from .._dlpack import ExportsDLPack
 from .._errors import ArgumentError
 from .._runtime import Runtime
@@ -184,7 +184,7 @@ class Array(ExportsDLPack):
         return self._like(_keys.read(self._device._handle, self._handle, self._key(key)))
 
     def __setitem__(self, key: Any, value: Operand, /) -> None:
-        operand = _operand(value, self._device)
+        operand = as_operand(value, self._device)
         self._handle = _keys.write(self._device._handle, self._handle, self._key(key), operand)
 
     def __repr__(self) -> str:
@@ -248,7 +248,8 @@ def from_data(data: Any, device: Runtime, dtype: DTypeLike | None = None) -> Arr
     host = _core.in_default_fp_mode(lambda: np.asarray(data, dtype))
     code = code_of(host.dtype)
     blob = device.wrap(host.view(np.uint8) if code is _arrays.DType.bool else host)._handle
-    blob = blob if is_reproducible(data) else blob.not_reproducible()
+    if doubt := doubt_about(data):
+        blob = blob.not_reproducible(doubt)
     return Array(_arrays.astype(_arrays.from_blob(device._handle, blob, host.shape), code), device)
 
 
@@ -273,7 +274,7 @@ def is_number(value: object) -> bool:
     return isinstance(value, float | int) and not isinstance(value, np.generic)
 
 
-def _operand(value: Any, device: Runtime) -> _arrays.Operand:
+def as_operand(value: Any, device: Runtime) -> _arrays.Operand:
     if isinstance(value, Array):
         return value._handle if value._device is device else value._handle.on(device._handle)
     return value if is_number(value) else from_data(value, device)._handle
@@ -282,7 +283,7 @@ def _operand(value: Any, device: Runtime) -> _arrays.Operand:
 def apply(name: str, *operands: Any) -> Array:
     """The element-wise function of that name."""
     device = _device_of(operands)
-    return Array(_arrays.elementwise(name, [_operand(operand, device) for operand in operands]), device)
+    return Array(_arrays.elementwise(name, [as_operand(operand, device) for operand in operands]), device)
 
 
 def _key_item(item: Any, device: Runtime) -> _keys.Item:

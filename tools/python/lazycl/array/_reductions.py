@@ -18,8 +18,8 @@ from ._dtypes import astype
 from ._manipulation import along, concat, permute_dims, reshape
 
 __all__ = [
-    "all", "any", "argmax", "argmin", "count_nonzero", "cumulative_prod", "cumulative_sum", "diff", "matmul",
-    "max", "mean", "min", "prod", "std", "sum", "tensordot", "var", "vecdot",
+    "all", "any", "argmax", "argmin", "count_nonzero", "cumulative_prod", "cumulative_sum", "diff",
+    "exact_sum", "matmul", "max", "mean", "min", "prod", "std", "sum", "tensordot", "var", "vecdot",
 ]  # fmt: skip
 
 
@@ -39,7 +39,7 @@ def _reduction(reduce: Callable[[_arrays.Array, _arrays.Axes, bool], _arrays.Arr
 all, any = _reduction(_arrays.all), _reduction(_arrays.any)
 min, max = _reduction(_arrays.min), _reduction(_arrays.max)
 argmin, argmax = _reduction(_arrays.argmin), _reduction(_arrays.argmax)
-mean = _reduction(_arrays.mean)
+mean, exact_sum = _reduction(_arrays.mean), _reduction(_arrays.exact_sum)
 
 
 def sum(

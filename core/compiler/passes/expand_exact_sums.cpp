@@ -1,0 +1,143 @@
+// Turns atomic_add_exact into integer atomics on the accumulators, which the launch passes in the buffer's
+// place. accumulators.hpp describes them. With words of 64 bits:
+//
+//     atomic add_exact p[i] x        ->      if x is a zero, an infinity or a NaN
+//                                              atomic or flags(i) ...
+//                                            else
+//                                              old = atomic add word(i, exponent / 32) significand <<
+//                                              exponent % 32 if that overflowed, carry two words up, and so
+//                                              on
+#include "compiler/ir/rewrite.hpp"
+#include "compiler/passes/passes.hpp"
+#include "compiler/sums/accumulators.hpp"
+
+#include <bit>
+
+namespace lazycl::compiler {
+namespace {
+
+class ExactAdder {
+public:
+    ExactAdder(Builder& b, const Instruction& add, const DeviceInfo& device)
+        : b(b), add_(add), layout_(add.access.bytes == 8 ? Type::f64 : Type::f32, device),
+          word_type_(integer_of(layout_.word_bytes)) {
+        constexpr unsigned side = Accumulators::interleaved;
+        const Value element =
+            b.with(Opcode::shift_right, add.operands[0], std::countr_zero(add.access.bytes));
+        const Value block = b.with(Opcode::bit_and, element, ~std::uint64_t{side - 1});
+        const Value first = b.add(b.with(Opcode::multiply, block, layout_.words + 1),
+                                  b.with(Opcode::bit_and, element, side - 1));
+        first_word_ = b.with(Opcode::multiply, first, layout_.word_bytes);
+    }
+
+    void run() {
+        const Value x = add_.operands[2];
+        const unsigned fraction_bits = x->type == i64 ? 52 : 23;
+        const std::uint64_t one = std::uint64_t{1} << fraction_bits;
+        const std::uint64_t largest = all_ones(bits_of(x->type) - 1), infinity = largest - (one - 1);
+        const Value magnitude = b.with(Opcode::bit_and, x, largest);
+        const Value negative = b.compare(Opcode::signed_less, x, b.constant(x->type, 0));
+
+        const auto add_number = [&] {
+            const Value exponent = b.bits_as(b.with(Opcode::shift_right, magnitude, fraction_bits), i32);
+            const Value shift =
+                b.select(b.equals(exponent, 0), exponent, b.with(Opcode::subtract, exponent, 1));
+            // Of the exponent's bits, that leaves the leading one of a normal number.
+            const Value above = b.with(Opcode::shift_left, b.bits_as(shift, x->type), fraction_bits);
+            const Value units = b.bits_as(b.apply(Opcode::subtract, magnitude, above), i64);
+            const auto with_sign = [&](Value piece) {
+                return b.select(negative, b.apply(Opcode::subtract, b.constant(i64, 0), piece), piece);
+            };
+            const Value word = b.with(Opcode::shift_right, shift, 5);
+            const Value within = b.bits_as(b.with(Opcode::bit_and, shift, 31), i64);
+            const Value shifted = b.apply(Opcode::shift_left, units, within);
+            if (x->type == i32) return add_from(word, with_sign(shifted));
+            // A double then has 85 bits.
+            const Value low = b.with(Opcode::bit_and, shifted, UINT32_MAX);
+            const Value high =
+                b.apply(Opcode::shift_right, units, b.apply(Opcode::subtract, b.constant(i64, 32), within));
+            b.if_(b.equals(low, 0), {}, [&] { add_from(word, with_sign(low)); });
+            b.if_(b.equals(high, 0), {}, [&] { add_from(b.with(Opcode::add, word, 1), with_sign(high)); });
+        };
+        const auto add_special = [&] {
+            using enum Accumulators::Flag;
+            const auto by_sign = [&](unsigned minus, unsigned plus) {
+                return b.select(negative, flags(minus), flags(plus));
+            };
+            const Value not_finite =
+                b.select(b.equals(magnitude, infinity), by_sign(minus_infinity, plus_infinity),
+                         flags(minus_infinity | plus_infinity));
+            raise(b.select(b.equals(magnitude, 0), by_sign(minus_zero, not_minus_zero), not_finite));
+        };
+        b.if_(b.below(b.with(Opcode::subtract, magnitude, 1), b.constant(x->type, infinity - 1)), add_number,
+              add_special);
+    }
+
+private:
+    Value flags(unsigned set) { return b.constant(word_type_, set); }
+    void raise(Value set) { update(Builtin::atomic_or, b.constant(i32, layout_.words), set); }
+
+    /// Gives what the word held.
+    Value update(Builtin how, Value word, Value operand) {
+        Instruction atomic = add_;
+        const Value distance = b.with(Opcode::multiply, word, Accumulators::interleaved * layout_.word_bytes);
+        atomic.operands[0] = b.add(first_word_, b.bits_as(distance, i64));
+        atomic.operands[2] = operand;
+        atomic.builtin = how;
+        atomic.type = word_type_;
+        atomic.access.bytes = atomic.access.alignment = layout_.word_bytes;
+        return b.emit(std::move(atomic));
+    }
+
+    /// Adds the i64 `amount` at `first`. What a word can't hold goes on to the words above.
+    void add_from(Value first, Value amount) {
+        Register* word = b.routine.new_register(i32, "word");
+        Register* rest = b.routine.new_register(i64, "rest");
+        b.set(word, first);
+        b.set(rest, amount);
+        const auto round = [&] {
+            const Value at = b.get(word), given = b.get(rest);
+            const Value digit = b.bits_as(given, word_type_);
+            const Value old = update(Builtin::atomic_add, at, digit);
+            const Value now = b.add(old, digit);
+            b.if_(b.equals(now, 0), [&] { raise(flags(Accumulators::not_minus_zero)); });
+            const Value carry = carry_of(given, old, now);
+            b.if_(b.equals(carry, 0), [&] { b.act(Opcode::break_); });
+            b.set(word, b.with(Opcode::add, at, layout_.word_bytes / 4));
+            b.set(rest, carry);
+        };
+        b.loop(round, {.unroll = 1, .vector_width = 1});
+    }
+
+    /// (given + old - now) / 2^bits, where a signed word of so many bits went from `old` to `now`.
+    Value carry_of(Value given, Value old, Value now) {
+        if (word_type_ == i32) {
+            const auto wide = [&](Value value) { return b.make(Opcode::sign_extend, i64, {value}); };
+            const Value lost = b.add(given, b.apply(Opcode::subtract, wide(old), wide(now)));
+            return b.with(Opcode::signed_shift_right, lost, 32);
+        }
+        const Value overflow = b.apply(Opcode::bit_and, b.apply(Opcode::bit_xor, old, now),
+                                       b.apply(Opcode::bit_xor, given, now));
+        const Value direction = b.with(Opcode::bit_or, b.with(Opcode::signed_shift_right, given, 63), 1);
+        return b.apply(Opcode::bit_and, b.with(Opcode::signed_shift_right, overflow, 63), direction);
+    }
+
+    Builder& b;
+    const Instruction& add_;
+    const Accumulators layout_;
+    const ValueType word_type_;
+    Value first_word_ = nullptr;
+};
+
+} // namespace
+
+void expand_exact_sums(Unit& unit, const DeviceInfo& device) {
+    for (Routine& routine : unit.routines)
+        rewrite(routine, [&](Builder& b, Instruction& it) -> Replacement {
+            if (!it.is(Opcode::atomic) || it.builtin != Builtin::atomic_add_exact) return keep;
+            ExactAdder(b, it, device).run();
+            return removed;
+        });
+}
+
+} // namespace lazycl::compiler
