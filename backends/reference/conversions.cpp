@@ -60,29 +60,13 @@ To converted(From x, Rounding rounding) {
 }
 
 template <class From>
-std::uint16_t half_of(From value, Rounding rounding) {
-    const double x = value;
-    const bool negative = std::signbit(x);
-    const int sign = negative ? 0x8000 : 0;
-    constexpr int infinity = 0x7c00;
-    if (std::isnan(x)) return 0x7e00;
-    if (std::isinf(x)) return sign | infinity;
-    // Counted in units of the last place, a carry out of the significand steps the exponent by itself.
-    const int exponent = std::max(std::ilogb(x), -14);
-    const auto units = static_cast<int>(std::fabs(round_to_integer(std::ldexp(x, 10 - exponent), rounding)));
-    const int magnitude = (exponent + 14) * 1024 + units;
-    if (magnitude < infinity) return sign | magnitude;
-    const bool inward = rounding != Rounding::nearest_even && rounds_down(rounding, negative) != negative;
-    return sign | (inward ? infinity - 1 : infinity);
+std::uint16_t narrowed(From x, Rounding rounding) {
+    return half_of(static_cast<double>(x), rounding);
 }
 
-float float_of_half(std::uint16_t half, Rounding /*rounding*/) {
-    const int exponent = half >> 10 & 31;
-    const int fraction = half & 1023;
-    float magnitude =
-        std::ldexp(static_cast<float>(exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
-    if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-    return half >> 15 != 0 ? -magnitude : magnitude;
+template <auto function>
+auto through_float(std::uint16_t half, Rounding rounding) {
+    return function(float_of_half(half), rounding);
 }
 
 template <class From>
@@ -99,9 +83,40 @@ const Instruction* convert_lane(const Instruction* self, Slot* frame, Memory& me
 
 } // namespace
 
+std::uint16_t half_of(double x, Rounding rounding) {
+    const bool negative = std::signbit(x);
+    const int sign = negative ? 0x8000 : 0;
+    constexpr int infinity = 0x7c00;
+    if (std::isnan(x)) return 0x7e00;
+    if (std::isinf(x)) return sign | infinity;
+    // Counted in units of the last place, a carry out of the significand steps the exponent by itself.
+    const int exponent = std::max(std::ilogb(x), -14);
+    const auto units = static_cast<int>(std::fabs(round_to_integer(std::ldexp(x, 10 - exponent), rounding)));
+    const int magnitude = (exponent + 14) * 1024 + units;
+    if (magnitude < infinity) return sign | magnitude;
+    const bool inward = rounding != Rounding::nearest_even && rounds_down(rounding, negative) != negative;
+    return sign | (inward ? infinity - 1 : infinity);
+}
+
+float float_of_half(std::uint16_t half) {
+    const int exponent = half >> 10 & 31;
+    const int fraction = half & 1023;
+    float magnitude =
+        std::ldexp(static_cast<float>(exponent == 0 ? 2 * fraction : 1024 + fraction), exponent - 25);
+    if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
+    return half >> 15 != 0 ? -magnitude : magnitude;
+}
+
 Handler conversion(clc::Scalar from, clc::Scalar to, bool saturate) {
+    if (from == clc::Scalar::f16) {
+        if (to == clc::Scalar::boolean) return convert_lane<std::uint16_t, through_float<truth_of<float>>>;
+        return for_number(to, []<class To>(To) -> Handler {
+            return convert_lane<std::uint16_t, through_float<converted<float, To, false>>>;
+        });
+    }
     return for_number(from, [=]<class From>(From) -> Handler {
         if (to == clc::Scalar::boolean) return convert_lane<From, truth_of<From>>;
+        if (to == clc::Scalar::f16) return convert_lane<From, narrowed<From>>;
         return for_number(to, [=]<class To>(To) -> Handler {
             if constexpr (std::is_integral_v<From> && std::is_integral_v<To>) {
                 if (saturate) return convert_lane<From, converted<From, To, true>>;
@@ -110,11 +125,5 @@ Handler conversion(clc::Scalar from, clc::Scalar to, bool saturate) {
         });
     });
 }
-
-Handler conversion_to_half(clc::Scalar from) {
-    return for_float(from, []<class From>(From) -> Handler { return convert_lane<From, half_of<From>>; });
-}
-
-Handler conversion_from_half() { return convert_lane<std::uint16_t, float_of_half>; }
 
 } // namespace lazycl::reference

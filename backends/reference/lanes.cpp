@@ -21,6 +21,22 @@ const Instruction* compute_lane(const Instruction* self, Slot* frame, Memory& me
     return go_on(self + 1, frame, memory, fuel);
 }
 
+/// An operator. The double is exact, or for a quotient has so many digits that it rounds as the exact one
+/// does.
+template <class F>
+const Instruction* compute_half(const Instruction* self, Slot* frame, Memory& memory, unsigned fuel) {
+    const auto operand = [frame](Reg reg) -> double { return float_of_half(frame[reg]); };
+    const auto store = [&]<class T>(T result) {
+        frame[self->out] =
+            std::is_same_v<T, bool> ? to_slot(result) : half_of(result, clc::Rounding::nearest_even);
+    };
+    if constexpr (std::is_invocable_v<F, double>)
+        store(F{}(operand(self->a)));
+    else if constexpr (std::is_invocable_v<F, double, double>)
+        store(F{}(operand(self->a), operand(self->b)));
+    return go_on(self + 1, frame, memory, fuel);
+}
+
 template <class F, class T>
 const Instruction* compare_and_jump(const Instruction* self, Slot* frame, Memory& memory, unsigned fuel) {
     if (F{}(from_slot<T>(frame[self->a]), from_slot<T>(frame[self->b])) != (self->immediate != 0))
@@ -38,6 +54,7 @@ Handler on_floats(clc::Scalar scalar, F /*function*/) {
 }
 template <class F>
 Handler on_numbers(clc::Scalar scalar, F function) {
+    if (scalar == clc::Scalar::f16) return compute_half<F>;
     return clc::is_float(scalar) ? on_floats(scalar, function) : on_integers(scalar, function);
 }
 

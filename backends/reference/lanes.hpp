@@ -16,6 +16,7 @@ T from_slot(Slot slot) {
 }
 
 constexpr Slot canonical_nan(clc::Scalar scalar) {
+    if (scalar == clc::Scalar::f16) return 0x7e00;
     return scalar == clc::Scalar::f32 ? 0x7fc00000 : 0x7ff8000000000000;
 }
 
@@ -56,7 +57,7 @@ Handler for_number(clc::Scalar scalar, Choose choose) {
 
 /// A unary or binary operator. A comparison and `!` give 0 or 1.
 Handler operator_lane(clc::Operator op, clc::Scalar scalar);
-/// Jumps by `out` if the comparison gives `immediate`.
+/// Jumps by `out` if the comparison gives `immediate`. Not for halves.
 Handler comparing_jump(clc::Operator op, clc::Scalar scalar);
 /// An integer, common or relational function that goes lane by lane. A test gives 0 or 1.
 Handler builtin_lane(clc::Builtin builtin, clc::Scalar scalar);
@@ -68,7 +69,9 @@ Handler tame_infinity(clc::Scalar scalar);
 
 /// These take a clc::Rounding in `immediate`.
 Handler conversion(clc::Scalar from, clc::Scalar to, bool saturate);
-Handler conversion_to_half(clc::Scalar from);
-Handler conversion_from_half();
+
+/// A slot holds a half's 16 bits.
+std::uint16_t half_of(double x, clc::Rounding rounding);
+float float_of_half(std::uint16_t half);
 
 } // namespace lazycl::reference

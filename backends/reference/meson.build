@@ -14,6 +14,7 @@ reference_lib = static_library(
   'translate_builtin.cpp',
   'translate_expression.cpp',
   'translate_function.cpp',
+  'translate_half.cpp',
   'translate_place.cpp',
   'translate_statement.cpp',
   cpp_args: '-DLAZYCL_VERSION="@0@"'.format(meson.project_version()),

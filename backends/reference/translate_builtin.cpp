@@ -45,9 +45,9 @@ Reg first_register_of(Builtin query) {
 
 } // namespace
 
-Value Translator::builtin(const Expr& e) {
+Value Translator::builtin(const Expr& e, const std::vector<Value>& x) {
     using enum clc::BuiltinGroup;
-    const auto x = operands(e);
+    if (computes_with_halves(e)) return on_halves(e, x);
     switch (clc::info(e.builtin).group) {
     case work_item: return query(e, x);
     case clc::BuiltinGroup::math: return this->math(e, x);
@@ -124,6 +124,7 @@ Value Translator::math(const Expr& e, const std::vector<Value>& x) {
         code_.emit(call);
         stored[i] = call.out + 1;
     }
+    if (last.element->scalar == clc::Scalar::f16) stored = converted(stored, *e.type, *last.element);
     store(pointee(last, x.back()[0], e.location), stored);
     return result;
 }
@@ -215,11 +216,12 @@ Value Translator::vector_memory(const Expr& e, const std::vector<Value>& x) {
     if (e.builtin == Builtin::vload) return read(target, lane, e.width);
     if (e.builtin == Builtin::vload_half) {
         const Value halves = read(target, lane, e.width);
-        return lanewise({.run = conversion_from_half()}, e.width, {&halves, 1});
+        return lanewise({.run = conversion(clc::Scalar::f16, clc::Scalar::f32, false)}, e.width,
+                        {&halves, 1});
     }
     Value stored = x[0];
     if (e.builtin == Builtin::vstore_half)
-        stored = lanewise({.run = conversion_to_half(e.operands[0]->type->scalar),
+        stored = lanewise({.run = conversion(e.operands[0]->type->scalar, clc::Scalar::f16, false),
                            .immediate = static_cast<Slot>(e.rounding)},
                           e.width, {x.data(), 1});
     write(target, lane, e.width, stored);

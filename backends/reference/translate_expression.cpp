@@ -60,7 +60,7 @@ Value Translator::value(const Expr& e) {
     }
     case ExprKind::modify: return modify(e, true);
     case ExprKind::call: return call(e);
-    case ExprKind::builtin: return builtin(e);
+    case ExprKind::builtin: return builtin(e, operands(e));
     default: return operation(e);
     }
 }

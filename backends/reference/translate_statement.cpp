@@ -141,7 +141,8 @@ void Translator::branch(const Expr& condition, bool when, Label to) {
         branch(*condition.operands[1], when, to);
         return code_.bind(past);
     }
-    if (condition.kind == clc::ExprKind::compare && condition.operands[0]->type->is_scalar()) {
+    if (condition.kind == clc::ExprKind::compare && condition.operands[0]->type->is_scalar() &&
+        condition.operands[0]->type->scalar != clc::Scalar::f16) {
         const auto x = operands(condition);
         const Handler run = comparing_jump(condition.op, condition.operands[0]->type->scalar);
         return code_.jump({.run = run, .a = x[0][0], .b = x[1][0], .immediate = when}, to);

@@ -121,8 +121,12 @@ private:
     Reg pointer_moved(const Expr& e, Reg pointer, const Expr& count);
     Value modify(const Expr& e, bool wanted);
 
+    // translate_half.cpp
+    static bool computes_with_halves(const Expr& call);
+    Value on_halves(const Expr& e, std::vector<Value> x);
+
     // translate_builtin.cpp
-    Value builtin(const Expr& e);
+    Value builtin(const Expr& e, const std::vector<Value>& x);
     Value query(const Expr& e, const std::vector<Value>& x);
     Value math(const Expr& e, const std::vector<Value>& x);
     Value geometric(const Expr& e, const std::vector<Value>& x);

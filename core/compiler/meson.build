@@ -2,7 +2,7 @@ compiler_sources = files(
   'compiler.cpp', 'dispatch.cpp', 'fit.cpp', 'pipeline.cpp', 'study.cpp', 'targets.cpp',
   'ir/builder.cpp', 'ir/dump.cpp', 'ir/fold.cpp', 'ir/identities.cpp', 'ir/ir.cpp', 'ir/range.cpp', 'ir/rewrite.cpp',
   'ir/verify.cpp',
-  'translate/arithmetic.cpp', 'translate/builtins.cpp', 'translate/expressions.cpp', 'translate/layout.cpp',
+  'translate/arithmetic.cpp', 'translate/builtins.cpp', 'translate/expressions.cpp', 'translate/half.cpp', 'translate/layout.cpp',
   'translate/places.cpp', 'translate/statements.cpp', 'translate/translate.cpp',
   'translate/by_value.cpp', 'library/library.cpp', 'library/prepared.cpp', 'passes/link_math.cpp',
   'analysis/affine.cpp', 'analysis/aliases.cpp', 'analysis/uniformity.cpp',

@@ -1,5 +1,6 @@
 #include "graph/binding.hpp"
 
+#include "base/half.hpp"
 #include "math/fp_mode.hpp"
 
 #include <cmath>
@@ -46,8 +47,13 @@ std::optional<Whole> to_whole(const Number& number) {
 std::optional<std::uint64_t> convert(const Number& number, Type type) {
     if (type == Type::f32) return std::bit_cast<std::uint32_t>(to_floating<float>(number));
     if (type == Type::f64) return std::bit_cast<std::uint64_t>(to_floating<double>(number));
+    if (type == Type::f16) {
+        const math::DefaultFpMode mode;
+        const volatile std::uint16_t bits = base::half_bits(to_floating<double>(number));
+        return bits;
+    }
     const auto whole = to_whole(number);
-    if (!whole || type == Type::f16 || type == Type::bytes) return std::nullopt;
+    if (!whole || type == Type::bytes) return std::nullopt;
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * size_of(type));
     const std::uint64_t highest = is_signed_integer(type) ? mask >> 1 : mask;
     const std::uint64_t lowest = is_signed_integer(type) ? highest + 1 : 0;
@@ -58,6 +64,7 @@ std::optional<std::uint64_t> convert(const Number& number, Type type) {
 Number number_of(std::uint64_t bits, Type type) {
     if (type == Type::f32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
     if (type == Type::f64) return std::bit_cast<double>(bits);
+    if (type == Type::f16) return base::half_value(bits);
     const auto unused = 64 - 8 * size_of(type);
     return is_signed_integer(type) ? Number{static_cast<std::int64_t>(bits << unused) >> unused}
                                    : Number{bits};

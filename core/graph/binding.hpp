@@ -65,7 +65,7 @@ void match_arguments(std::string_view label, const Parameters& parameters, Argum
 /// For messages: "a blob", "the number 2.5".
 std::string describe(const Argument::Value& value);
 
-/// The number's bytes as `type`, zero-extended. Empty if an integer type can't hold it, and for `half` and
+/// The number's bytes as `type`, zero-extended. Empty if an integer type can't hold it, and for
 /// `bytes`. A NaN keeps its bits as its own type, and is canonical as the other.
 std::optional<std::uint64_t> convert(const Number& number, Type type);
 /// The reverse.

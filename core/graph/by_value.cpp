@@ -17,11 +17,6 @@ public:
             if (blob_.bytes != parameter_.bytes) refuse_size("");
             return;
         }
-        if (type_ == Type::f16 || parameter_.type == Type::f16)
-            refuse_call(label_,
-                        "parameter '{}' is '{}', but the blob holds {}.\nConvert it, or reinterpret its "
-                        "bytes with .as<{}>().",
-                        parameter_.name, parameter_.spelling, name_of(type_), name_of(parameter_.type));
         // A 3-vector may come with its lane of padding or without.
         const std::size_t padded_lanes = parameter_.bytes / size_of(parameter_.type);
         if (blob_.bytes != parameter_.lanes * size_of(type_) && blob_.bytes != padded_lanes * size_of(type_))

@@ -114,7 +114,7 @@ private:
     Operand literal(Node& node, const clc::Parameter& parameter, const Argument::Value& value) {
         const auto* scalar = std::get_if<Number>(&value);
         const auto* list = std::get_if<std::vector<Number>>(&value);
-        if (parameter.type == Type::bytes || parameter.type == Type::f16)
+        if (parameter.type == Type::bytes)
             refuse(parameter, fmt::format("a blob of {} bytes", parameter.bytes), value);
         if (scalar == nullptr && (list == nullptr || list->size() != parameter.lanes))
             refuse(parameter, parameter.lanes == 1 ? "a number" : fmt::format("{} numbers", parameter.lanes),

@@ -1,5 +1,6 @@
 #include "job/numbers.hpp"
 
+#include "base/half.hpp"
 #include "graph/binding.hpp"
 #include "job/messages.hpp"
 
@@ -102,41 +103,16 @@ T real_in_range(const std::string& text) {
     return value;
 }
 
-/// Of the two doubles around `text`, the odd one: rounding that again is like rounding `text` itself.
-double rounded_to_odd(const std::string& text) {
-    std::fesetround(FE_DOWNWARD);
-    const auto below = real_from<double>(text);
-    std::fesetround(FE_UPWARD);
-    const auto above = real_from<double>(text);
-    std::fesetround(FE_TONEAREST);
-    return (std::bit_cast<std::uint64_t>(below) & 1) != 0 ? below : above;
-}
-
-constexpr std::uint16_t half_infinity = 0x7c00;
-
-/// The bits of the nearest half, without the sign. From `half_infinity` up, it overflowed.
-std::uint64_t half_magnitude(double value) {
-    const int exponent = std::max(std::ilogb(value), -14);
-    const double significand = std::nearbyint(std::scalbn(std::fabs(value), 10 - exponent));
-    return (static_cast<std::uint64_t>(exponent + 14) << 10) + static_cast<std::uint64_t>(significand);
+std::uint16_t nearest_half(const std::string& text) {
+    return base::half_bits(base::rounded_to_odd([&] { return real_from<double>(text); }));
 }
 
 std::uint64_t half_from(const std::string& text) {
     const auto nearest = real_from<double>(text);
-    const std::uint64_t sign = std::signbit(nearest) ? 0x8000 : 0;
-    if (std::isnan(nearest)) return sign | 0x7e00;
-    if (spells_infinity(text)) return sign | half_infinity;
-    const auto bits = half_magnitude(rounded_to_odd(text));
-    if (bits >= half_infinity) throw out_of_range_for(Type::f16, text);
-    return sign | bits;
-}
-
-double half_value(std::uint16_t bits) {
-    const int exponent = (bits >> 10) & 31;
-    const int fraction = bits & 1023;
-    double magnitude = std::scalbn(exponent == 0 ? 2 * fraction : 1024 + fraction, exponent - 25);
-    if (exponent == 31) magnitude = fraction == 0 ? HUGE_VAL : std::numeric_limits<double>::quiet_NaN();
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+    if (std::isnan(nearest)) return base::half_nan | (std::signbit(nearest) ? 0x8000 : 0);
+    const std::uint16_t bits = nearest_half(text);
+    if (std::isinf(base::half_value(bits)) && !spells_infinity(text)) throw out_of_range_for(Type::f16, text);
+    return bits;
 }
 
 std::uint64_t integer_bits(Type type, const std::string& text) {
@@ -156,10 +132,10 @@ std::string real_text(T value) {
 }
 
 std::string half_text(std::uint16_t bits) {
-    const double value = half_value(bits);
+    const double value = base::half_value(bits);
     for (int digits = 0; std::isfinite(value); ++digits) {
         const auto rounded = real_from<double>(fmt::format("{:.{}e}", value, digits));
-        if (half_magnitude(rounded) == (bits & 0x7fffU)) return real_text(rounded);
+        if (base::half_bits(rounded) == bits) return real_text(rounded);
     }
     return real_text(value);
 }
@@ -185,6 +161,7 @@ Number parse_number(const std::string& text) {
 
 Number parse_number(Type type, const std::string& text) {
     if (type == Type::f32) return real_in_range<float>(text);
+    if (type == Type::f16 && !exact_nan_from(text)) return graph::number_of(nearest_half(text), type);
     if (is_floating(type)) return real_in_range<double>(text);
     const auto bits = integer_bits(type, text);
     return is_signed_integer(type) ? Number{static_cast<std::int64_t>(bits)} : Number{bits};
@@ -197,6 +174,7 @@ bool needs_type(const std::string& text) {
     if (std::isnan(*value)) return true; // a conversion would lose the sign of "-nan"
     const auto direct = real_from<float>(text);
     if (std::isinf(direct) || direct != static_cast<float>(*value)) return true;
+    if (nearest_half(text) != base::half_bits(*value)) return true;
     if (*value != std::trunc(*value) || std::fabs(*value) > 0x1p64) return false;
     // It looks whole as a double, but may have lost a fraction or its low digits.
     return std::fabs(*value) >= 0x1p53 || !whole_from(text);

@@ -65,7 +65,7 @@ bool admits(BuiltinTypes types, Scalar scalar) {
     const bool word = integer && size_of(scalar) >= 4;
     switch (types) {
     case BuiltinTypes::none: return false;
-    case BuiltinTypes::floats: return scalar >= Scalar::f32;
+    case BuiltinTypes::floats: return is_float(scalar);
     case BuiltinTypes::float_: return scalar == Scalar::f32;
     case BuiltinTypes::double_: return scalar == Scalar::f64;
     case BuiltinTypes::integers: return integer;
@@ -74,7 +74,7 @@ bool admits(BuiltinTypes types, Scalar scalar) {
     case BuiltinTypes::int32: return integer && size_of(scalar) == 4;
     case BuiltinTypes::words: return word;
     case BuiltinTypes::exchangeable: return word || scalar == Scalar::f32;
-    case BuiltinTypes::numbers: return integer || scalar >= Scalar::f32;
+    case BuiltinTypes::numbers: return integer || is_float(scalar);
     }
     return false;
 }
@@ -83,9 +83,10 @@ bool admits(BuiltinTypes types, Scalar scalar) {
 std::optional<int> conversion_cost(const Expr& argument, const CType& to) {
     const CType& from = *argument.type;
     if (&from == &to) return 0;
-    if (from.is_scalar() && to.is_scalar())
-        return promoted(from.scalar) == to.scalar || (is_float(from.scalar) && to.scalar == Scalar::f64) ? 2
-                                                                                                         : 3;
+    if (from.is_scalar() && to.is_scalar()) {
+        const Scalar next = from.scalar == Scalar::f16 ? Scalar::f32 : Scalar::f64;
+        return to.scalar == (is_float(from.scalar) ? next : promoted(from.scalar)) ? 2 : 3;
+    }
     if (from.is_scalar() && to.is_vector()) return from.scalar == to.scalar ? 4 : 5;
     if (to.is_pointer() && is_null_constant(argument)) return 3;
     if (!from.is_pointer() || !to.is_pointer() || from.pointee.space != to.pointee.space) return std::nullopt;
@@ -161,8 +162,6 @@ private:
         expect_count(1);
         const CType* from = given_[0]->type;
         const CType* to = spelt.type;
-        if (to->scalar == Scalar::f16)
-            checker_.fail(at_, "half arithmetic is not supported. Use vload_half and vstore_half.");
         node_.kind = spelt.kind;
         if (spelt.kind == ExprKind::reinterpret) {
             require(from->is_numeric() && from->scalar != Scalar::boolean && from->size == to->size);
@@ -214,6 +213,8 @@ private:
             checker_.fail(at_, "the format of printf must be a string literal");
         for (const Expr*& argument : given_) {
             require(argument->type->is_numeric() || argument->type->is_pointer());
+            if (argument->type->scalar == Scalar::f16)
+                argument = checker_.convert(argument, numeric_type(Scalar::f32, argument->type->lanes));
             if (argument->type->is_scalar())
                 argument = number(argument, numeric_type(promoted(argument->type->scalar)));
         }
@@ -264,7 +265,7 @@ private:
         case 'I':
         case 'Q': return with_lanes(Scalar::i32);
         case 'U': return with_lanes(integer_scalar(size, false));
-        case 'F': return with_lanes(size == 8 ? Scalar::f64 : Scalar::f32);
+        case 'F': return with_lanes(size == 8 ? Scalar::f64 : size == 4 ? Scalar::f32 : Scalar::f16);
         case 'W': return with_lanes(integer_scalar(2 * size, is_signed(generic->scalar)));
         case 'R': return with_lanes(integer_scalar(generic->is_vector() ? size : 4, true));
         case 'M': return with_lanes(integer_scalar(size, true));
@@ -307,7 +308,11 @@ private:
         const std::string_view parameters = row.shape.substr(2);
         expect_count(parameters.size());
         const CType* generic = void_type();
-        if (row.types != BuiltinTypes::none) {
+        // Under 1.2, nan() of one ushort has always been a float.
+        if (row.id == Builtin::nan && given_[0]->type->scalar == Scalar::u16 &&
+            (given_[0]->type->is_vector() || checker_.version >= 200)) {
+            generic = given_[0]->type;
+        } else if (row.types != BuiltinTypes::none) {
             generic = generic_type(row, parameters);
             require(admits(row.types, generic->scalar));
         }

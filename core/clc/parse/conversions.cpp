@@ -69,8 +69,6 @@ const Expr* Checker::value(const Expr* expr) {
         mark_address_taken(expr);
         kind = ExprKind::decay;
         type = program_.types.pointer(type->element, expr->qualifiers);
-    } else if (type->scalar == Scalar::f16) {
-        fail(expr->location, "half arithmetic is not supported. Use vload_half and vstore_half.");
     } else if (!type->complete) {
         fail(expr->location, "can't read a value of the incomplete type '{}'", spelling(*type));
     }
@@ -81,8 +79,6 @@ const Expr* Checker::convert(const Expr* expr, const CType* to) {
     const CType* from = expr->type;
     if (from == to) return expr;
     const Location at = expr->location;
-    if (to->scalar == Scalar::f16)
-        fail(at, "half arithmetic is not supported. Use vload_half and vstore_half.");
     if (from->lanes != to->lanes)
         return make(
             {.kind = ExprKind::splat, .location = at, .type = to, .operands = {convert(expr, to->element)}});

@@ -102,8 +102,6 @@ void Parser::derive(Declarator& result, Derivation& step) {
         checker_.fail(step.location, "this type nests deeper than the limit of {}", limits::nesting);
     switch (step.kind) {
     case Derivation::Kind::pointer:
-        if (declared.type->scalar == Scalar::f16 && declared.type->is_vector())
-            check_object_type(*declared.type, step.location, "a pointee");
         declared = {program_.types.pointer(declared.type, declared.qualifiers), step.qualifiers};
         break;
     case Derivation::Kind::array: declared.type = array_of(declared.type, step.count, step.location); break;
@@ -133,13 +131,6 @@ Parser::Qualified Parser::type_name() {
 
 void Parser::check_object_type(const CType& type, Location at, std::string_view what) const {
     if (!type.complete) checker_.fail(at, "{} can't have the incomplete type '{}'", what, spelling(type));
-    const CType* element = &type;
-    while (element->is_array()) element = element->element;
-    if (element->scalar == Scalar::f16 && !options_.native)
-        checker_.fail(
-            at,
-            "{} can't be '{}': half arithmetic is not supported. Use vload_half and vstore_half on a half*.",
-            what, spelling(type));
 }
 
 } // namespace lazycl::clc

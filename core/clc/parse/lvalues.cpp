@@ -77,8 +77,6 @@ void Checker::check_assignable(const Expr* target, Location at) {
     const CType& type = *target->type;
     if (!target->is_lvalue) fail(at, "can't assign to this expression: it names no object");
     if (type.is_array() || !type.complete) fail(at, "can't assign to a whole '{}'", spelling(type));
-    if (type.scalar == Scalar::f16)
-        fail(at, "half arithmetic is not supported. Use vload_half and vstore_half.");
     if (target->qualifiers.is_const || target->qualifiers.space == AddressSpace::constant)
         fail(at, "can't assign to a '{}'", spelling(type, target->qualifiers));
     if (target->kind == ExprKind::swizzle)

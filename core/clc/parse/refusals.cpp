@@ -15,7 +15,6 @@ constexpr RefusedPart refused_parts[] = {
     {"images and samplers are not supported",
      "image1d_* image2d_* image3d_* sampler_t read_image* write_image* get_image_* read_only write_only "
      "read_write __read_only __write_only __read_write CLK_ADDRESS_* CLK_FILTER_* CLK_NORMALIZED_*"},
-    {"half arithmetic is not supported", "HALF_*"},
     {"OpenCL C 2.0 is not supported",
      "generic __generic pipe queue_t clk_event_t ndrange_* reserve_id_t atomic_int atomic_uint atomic_long "
      "atomic_ulong atomic_float atomic_double atomic_flag* atomic_init atomic_load* atomic_store* "

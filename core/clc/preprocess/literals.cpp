@@ -1,5 +1,7 @@
 #include "clc/preprocess/literals.hpp"
 
+#include "base/half.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -28,15 +30,16 @@ Literal floating_value(const SourceMap& sources, const Token& token, const std::
     if (text.starts_with("0x") && text.find('p') == std::string::npos) malformed_number(sources, token);
     char* end = nullptr;
     Literal literal;
-    if (single || text.back() == 'f')
+    const auto read = [&] { return strtod_l(text.c_str(), &end, c_locale); };
+    if (text.back() == 'h')
+        literal = {Scalar::f16, base::half_bits(base::rounded_to_odd(read))};
+    else if (single || text.back() == 'f')
         literal = {Scalar::f32, std::bit_cast<std::uint32_t>(strtof_l(text.c_str(), &end, c_locale))};
     else
-        literal = {Scalar::f64, std::bit_cast<std::uint64_t>(strtod_l(text.c_str(), &end, c_locale))};
+        literal = {Scalar::f64, std::bit_cast<std::uint64_t>(read())};
     const std::string_view suffix = end;
-    if (suffix == "h")
-        sources.fail(token.location, "half arithmetic is not supported, nor are half literals");
     if (suffix == "l") sources.fail(token.location, "long double is not part of OpenCL C");
-    if (!suffix.empty() && suffix != "f") malformed_number(sources, token);
+    if (!suffix.empty() && suffix != "f" && suffix != "h") malformed_number(sources, token);
     return literal;
 }
 

@@ -6,3 +6,28 @@
 
 #define __opencl_c_fp64 1
 #define __opencl_c_int64 1
+#define cl_khr_fp16 1
+
+#define HALF_DIG 3
+#define HALF_MANT_DIG 11
+#define HALF_MAX_10_EXP 4
+#define HALF_MAX_EXP 16
+#define HALF_MIN_10_EXP (-4)
+#define HALF_MIN_EXP (-13)
+#define HALF_RADIX 2
+#define HALF_MAX 0x1.ffcp15h
+#define HALF_MIN 0x1p-14h
+#define HALF_EPSILON 0x1p-10h
+#define M_E_H 2.7182818284h
+#define M_LOG2E_H 1.4426950408h
+#define M_LOG10E_H 0.4342944819h
+#define M_LN2_H 0.6931471805h
+#define M_LN10_H 2.3025850929h
+#define M_PI_H 3.1415926535h
+#define M_PI_2_H 1.5707963267h
+#define M_PI_4_H 0.7853981633h
+#define M_1_PI_H 0.3183098861h
+#define M_2_PI_H 0.6366197723h
+#define M_2_SQRTPI_H 1.1283791670h
+#define M_SQRT2_H 1.4142135623h
+#define M_SQRT1_2_H 0.7071067811h

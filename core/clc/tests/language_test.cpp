@@ -50,7 +50,6 @@ constexpr Refusal refused_programs[] = {
     {"kernel void k(read_only image2d_t i) {}", "'read_only' is refused: images and samplers"},
     {"constant sampler_t s = 0;", "'sampler_t' is refused: images and samplers"},
     {"kernel void k(global atomic_int* p) {}", "'atomic_int' is refused: OpenCL C 2.0"},
-    {"kernel void k(half h) {}", "half arithmetic"},
     {"typedef int v __attribute__((vector_size(16)));", "'vector_size' is not supported"},
 };
 
@@ -102,8 +101,8 @@ constexpr Refusal refused_statements[] = {
     {"as_int(v);", "no form of 'as_int'"},
     {"convert_float_sat(i);", "unknown function"},
     {"printf(p);", "string literal"},
-    {"*(global half*)p + 1;", "half arithmetic"},
-    {"1.0h;", "half arithmetic"},
+    {"(half4)(1) + v;", "can't be applied"},
+    {"(half2)(1) * v.x;", "can't be applied"},
     {"work_group_reduce_add(i);", "OpenCL C 2.0"},
     {"__asm__(\"nop\");", "math = native"},
     {"__TIME__;", "'__TIME__' is refused"},

@@ -34,7 +34,8 @@ bool is_well_typed(const Expr& e) {
     case ExprKind::pointer_cast: return type(0)->pointee.space == e.type->pointee.space;
     case ExprKind::unary: return type(0) == e.type || (e.op == Operator::logical_not && is_mask);
     case ExprKind::binary:
-        return type(0) == e.type && type(1) == e.type && (e.type->is_vector() || e.type->size >= 4);
+        return type(0) == e.type && type(1) == e.type &&
+               (e.type->is_vector() || e.type->scalar >= Scalar::i32);
     case ExprKind::compare:
     case ExprKind::logical: return type(0) == type(1) && (type(0)->is_vector() ? is_mask : is_bool(e));
     case ExprKind::pointer_add: return type(0) == e.type && type(1) == numeric_type(Scalar::i64);
@@ -91,7 +92,7 @@ private:
 
     void value(const Expr* expr) {
         if (!expr) return;
-        require(!expr->is_lvalue && expr->type->scalar != Scalar::f16, expr->location, "a value");
+        require(!expr->is_lvalue, expr->location, "a value");
         expression(*expr);
     }
 

@@ -37,6 +37,22 @@ BOOST_AUTO_TEST_CASE(a_version_test_takes_the_right_branch) {
                "");
 }
 
+BOOST_AUTO_TEST_CASE(the_constants_of_half_are_macros_only_from_2_0_on) {
+    BOOST_TEST(holds_in_condition("!defined cl_khr_fp16 && !defined HALF_MAX"));
+    BOOST_TEST(holds_in_condition("defined cl_khr_fp16 && HALF_MIN_EXP == -13", "-cl-std=CL2.0"));
+    BOOST_TEST(error_of({.text = "constant float HALF_MAX = 1, M_PI_H = 2; typedef ushort half, half2;"}) ==
+               "");
+    std::string checks = R"(
+        _Static_assert(as_ushort(HALF_MAX) == 0x7bff && HALF_MIN == 0x1p-14 && HALF_EPSILON == 0x1p-10);
+        _Static_assert(HALF_DIG == 3 && HALF_MANT_DIG == 11 && HALF_RADIX == 2 && HALF_MAX_10_EXP == 4);
+        _Static_assert(HALF_MAX_EXP == 16 && HALF_MIN_EXP == -13 && HALF_MIN_10_EXP == -4);)";
+    for (const std::string name : {"M_E", "M_LOG2E", "M_LOG10E", "M_LN2", "M_LN10", "M_PI", "M_PI_2",
+                                   "M_PI_4", "M_1_PI", "M_2_PI", "M_2_SQRTPI", "M_SQRT2", "M_SQRT1_2"})
+        checks += "_Static_assert(as_ushort(" + name + "_H) == as_ushort((half)" + name + "));";
+    BOOST_TEST(error_of({.text = checks}) == "");
+    BOOST_TEST(error_of({.text = checks, .options = "-cl-std=CL3.0"}) == "");
+}
+
 BOOST_AUTO_TEST_CASE(the_version_is_part_of_the_identity) {
     const auto identity = [](const char* options) {
         return compile({.text = "kernel void k() {}", .options = options}).identity;

@@ -48,7 +48,7 @@ enum class BuiltinGroup : std::uint8_t {
 /// The scalars that T may be made of.
 enum class BuiltinTypes : std::uint8_t {
     none,
-    floats,       // float, double
+    floats,       // half, float, double
     float_,       // float
     double_,      // double
     integers,     // char to ulong

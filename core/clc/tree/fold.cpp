@@ -1,5 +1,7 @@
 #include "clc/tree/fold.hpp"
 
+#include "base/half.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -12,12 +14,14 @@ std::uint64_t all_ones(Scalar scalar) { return ~std::uint64_t{0} >> (64 - 8 * si
 
 double as_real(Scalar scalar, std::uint64_t bits) {
     if (scalar == Scalar::f64) return std::bit_cast<double>(bits);
+    if (scalar == Scalar::f16) return base::half_value(bits);
     return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
 }
 
 /// Rounds once. A double holds more than twice a float's digits, so + - * / of floats come out right too.
 template <class Number>
 std::uint64_t real_bits(Scalar scalar, Number number) {
+    if (scalar == Scalar::f16) return base::half_bits(static_cast<double>(number));
     if (std::isnan(number)) return scalar == Scalar::f64 ? 0x7ff8000000000000 : 0x7fc00000;
     if (scalar == Scalar::f64) return std::bit_cast<std::uint64_t>(static_cast<double>(number));
     return std::bit_cast<std::uint32_t>(static_cast<float>(number));

@@ -146,7 +146,8 @@ enum class ExprKind : std::uint8_t {
     /// which is a signed integer vector of the same lane size with -1 for true.
     unary,
     /// a `op` b, from add to shift_right. Both have our type, in shifts too; a shift's count is taken modulo
-    /// the lane's bits. Scalars are at least as wide as `int`; the lanes of a vector are not promoted.
+    /// the lane's bits. Scalar integers are at least as wide as `int`; the lanes of a vector are not
+    /// promoted.
     binary,
     /// a `op` b, of one type. Scalars and pointers give `bool`, and vectors a mask.
     compare,

@@ -14,7 +14,6 @@
 
 namespace lazycl::clc {
 
-/// `f16` is only ever pointed at: no value has that type.
 enum class Scalar : std::uint8_t { none, boolean, i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
 
 constexpr bool is_float(Scalar s) { return s >= Scalar::f16; }

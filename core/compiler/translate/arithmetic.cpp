@@ -40,6 +40,7 @@ Value canonical(Builder& b, Value value) {
 }
 
 Value arithmetic(Builder& b, Operator op, Scalar scalar, Value x, Value y) {
+    if (scalar == Scalar::f16) return nearest_half(b, b.apply(opcode_for(op, scalar), x, y));
     if (is_float(scalar)) return canonical(b, b.apply(opcode_for(op, scalar), x, y));
     if ((op == Operator::shift_left || op == Operator::shift_right) && size_of(scalar) < 4)
         y = b.with(Opcode::bit_and, y, 8 * size_of(scalar) - 1);
@@ -97,6 +98,8 @@ Value convert_integer(Builder& b, Value value, Scalar from, Scalar to, bool satu
 
 Lanes reinterpreted(Builder& b, Lanes lanes, const CType& from, const CType& to) {
     if (from.lanes == 3) lanes.push_back(b.constant(lanes[0]->type, 0));
+    if (from.scalar == Scalar::f16)
+        for (Value& lane : lanes) lane = bits_of_half(b, lane);
     const unsigned from_bytes = size_of(from.scalar);
     const unsigned to_bytes = size_of(to.scalar);
     const ValueType word = integer_of(std::max(from_bytes, to_bytes));
@@ -109,7 +112,9 @@ Lanes reinterpreted(Builder& b, Lanes lanes, const CType& from, const CType& to)
             const Value low = b.with(Opcode::bit_and, lane, all_ones(8 * more));
             lane = b.apply(Opcode::bit_or, low, b.with(Opcode::shift_left, next, 8 * more));
         }
-        result.push_back(normalized(b, b.bits_as(lane, type_for(to.scalar)), to.scalar));
+        result.push_back(to.scalar == Scalar::f16
+                             ? half_from_bits(b, b.bits_as(lane, i32))
+                             : normalized(b, b.bits_as(lane, type_for(to.scalar)), to.scalar));
     }
     return result;
 }

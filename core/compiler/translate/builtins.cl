@@ -121,12 +121,26 @@ T lz_from_double(double x, int rounding) {
     return rounded(nearest, (nearest > x) - (nearest < x), rounding);
 }
 
-T lz_from_half(ushort bits) {
-    uint magnitude = bits & 0x7fffu;
-    uint shifted = (magnitude << 13) + (magnitude >= 0x7c00u ? 0x70000000u : 0x38000000u);
-    uint result = magnitude < 0x400u ? as_uint((float)magnitude * 0x1p-24f) : shifted;
-    return as_float(magnitude > 0x7c00u ? 0x7fc00000u : result | (bits & 0x8000u) << 16);
+#if BITS == 32
+// The product is exact. The sum is rounded to odd, which keeps it off the point between two halves.
+half lz_half_fma(half a, half b, half c) {
+    float product = (float)a * b, sum = product + c, part = sum - product;
+    float error = (product - (sum - part)) + (c - part);
+    int step = error > 0 == sum > 0 ? 1 : -1;
+    return as_float(as_int(sum) + (islessgreater(error, 0) && !(as_int(sum) & 1) ? step : 0));
 }
+half lz_half_nextafter(half x, half y) {
+    if (x != x || y != y) return NAN;
+    if (x == y) return y;
+    return as_half((ushort)(x == 0 ? (as_ushort(y) & 0x8000) + 1 : as_ushort(x) + (x < y == x > 0 ? 1 : -1)));
+}
+half lz_half_bitselect(half a, half b, half c) {
+    return as_half(bitselect(as_ushort(a), as_ushort(b), as_ushort(c)));
+}
+bool lz_half_isnormal(half x) { return fabs((float)x) >= HALF_MIN && isfinite((float)x); }
+#endif
+
+T lz_from_half(ushort bits) { return as_half(bits); }
 ushort lz_to_half(T x, int rounding) {
     const int fraction_bits = BY_SIZE(23, 52), bias = BY_SIZE(127, 1023);
     U magnitude = AS(U, x) << 1 >> 1, one = 1;

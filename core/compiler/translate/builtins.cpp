@@ -7,7 +7,14 @@ namespace lazycl::compiler {
 using clc::BuiltinGroup;
 
 Lanes FunctionTranslator::helper(std::string_view name, Scalar scalar, Lanes arguments) {
-    return UnitTranslator::call(b, shared_.helper(name, scalar), std::move(arguments));
+    if (scalar != Scalar::f16)
+        return UnitTranslator::call(b, shared_.helper(name, scalar), std::move(arguments));
+    if (name == "bitselect" || name == "isnormal")
+        return helper(std::string("half_").append(name), Scalar::f32, std::move(arguments));
+    Lanes results = helper(name, Scalar::f32, std::move(arguments));
+    for (Value& result : results)
+        if (result->type == f32) result = nearest_half(b, result);
+    return results;
 }
 
 Lanes FunctionTranslator::builtin(const Expr& expr, const std::vector<Lanes>& values) {
@@ -93,17 +100,20 @@ Lanes FunctionTranslator::math(const Expr& expr, std::vector<Lanes> values) {
     const Expr* pointer = clc::written_pointer(expr);
     const Lanes target = values.back();
     if (pointer) values.pop_back();
+    const auto emit = [&](const Instruction& call) {
+        return expr.operands[0]->type->scalar == Scalar::f16 ? math_of_halves(call) : b.emit(call);
+    };
     Lanes results;
     Lanes stored;
     for (unsigned i = 0; i < expr.type->lanes; ++i) {
         Instruction call{expr.builtin == Builtin::fma ? Opcode::fma : Opcode::math, type, expr.builtin};
         call.operands = across(values, i);
         const Value any_nan = expr.builtin == Builtin::nan ? b.constant(type, ~std::uint64_t{0}) : nullptr;
-        results.push_back(canonical(b, any_nan ? any_nan : b.emit(call)));
+        results.push_back(canonical(b, any_nan ? any_nan : emit(call)));
         if (!pointer) continue;
         call.type = type_for(pointer->type->element->scalar);
         call.bits = 1;
-        stored.push_back(canonical(b, b.emit(call)));
+        stored.push_back(canonical(b, emit(call)));
     }
     if (pointer) store({pointer->type->element, nullptr, pointee(target, *pointer->type)}, stored);
     return results;

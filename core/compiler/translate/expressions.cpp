@@ -56,6 +56,7 @@ Lanes FunctionTranslator::compute(const Expr& expr, std::vector<Lanes> values) {
     Lanes lanes;
     switch (expr.kind) {
     case ExprKind::constant:
+        if (type.scalar == Scalar::f16) return {half_from_bits(b, b.constant(i32, expr.bits))};
         for (const ValueType part : types_for(type)) lanes.push_back(b.constant(part, expr.bits));
         if (lanes[0]->type == i32 && type.is_numeric()) lanes[0] = normalized(b, lanes[0], type.scalar);
         return lanes;
@@ -170,6 +171,8 @@ Value FunctionTranslator::convert(Value x, Scalar from, Scalar to, Rounding roun
     if (from == to) return x;
     if (to == Scalar::boolean) return b.negation(b.equals(x, 0));
     if (!is_float(from) && !is_float(to)) return convert_integer(b, x, from, to, saturate);
+    if (to == Scalar::f16) return to_half(x, from, rounding);
+    if (from == Scalar::f16 && to == Scalar::f32) return canonical(b, x);
     const ValueType type = type_for(to);
     if (!is_float(to)) {
         constexpr Builtin to_whole[] = {Builtin::rint, Builtin::trunc, Builtin::ceil, Builtin::floor};

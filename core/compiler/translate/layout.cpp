@@ -44,6 +44,7 @@ void add_fragments(std::vector<Fragment>& fragments, const CType& type, std::uin
 ValueType type_for(Scalar scalar) {
     switch (scalar) {
     case Scalar::boolean: return boolean;
+    case Scalar::f16:
     case Scalar::f32: return f32;
     case Scalar::f64: return f64;
     default: return integer_of(size_of(scalar));

@@ -7,11 +7,13 @@ namespace {
 
 Value load_scalar(Builder& b, const Address& address, Scalar scalar) {
     if (scalar == Scalar::boolean) return b.negation(b.equals(b.load(address, i32, 1), 0));
+    if (scalar == Scalar::f16) return half_from_bits(b, b.load(address, i32, 2));
     return normalized(b, b.load(address, type_for(scalar), size_of(scalar)), scalar);
 }
 
 void store_scalar(Builder& b, const Address& address, Scalar scalar, Value value) {
     if (scalar == Scalar::boolean) value = convert_integer(b, value, scalar, Scalar::u8, false);
+    if (scalar == Scalar::f16) value = bits_of_half(b, value);
     b.store(address, value, size_of(scalar));
 }
 

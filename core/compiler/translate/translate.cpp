@@ -38,6 +38,7 @@ const clc::Program& builtins_for(Scalar scalar) {
 Lanes receive(Unit& unit, Builder& b, const clc::Variable& variable, const clc::Parameter& facts) {
     const CType& type = *variable.type;
     if (type.is_scalar()) {
+        if (type.scalar == Scalar::f16) return {half_from_bits(b, b.routine.add_parameter(i32, 2))};
         const Value given = b.routine.add_parameter(type_for(type.scalar), type.size < 4 ? type.size : 0);
         return {is_float(type.scalar) ? given : normalized(b, given, type.scalar)};
     }

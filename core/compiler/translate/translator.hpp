@@ -41,6 +41,13 @@ Lanes reinterpreted(Builder& b, Lanes lanes, const CType& from, const CType& to)
 /// `choices[index]`, for an i32 below their number.
 Value pick(Builder& b, const Lanes& choices, Value index);
 
+// half.cpp
+/// The 16 bits are the low ones of an i32.
+Value half_from_bits(Builder& b, Value bits);
+Value bits_of_half(Builder& b, Value half);
+/// Of an f32.
+Value nearest_half(Builder& b, Value x);
+
 /// What the functions of one kernel share. translate.cpp
 class UnitTranslator {
 public:
@@ -118,6 +125,11 @@ private:
     Lanes modify(const Expr& expr);
     Lanes advanced(const Lanes& pointer, const CType& type, Operator op, Value count);
     Value convert(Value x, Scalar from, Scalar to, clc::Rounding rounding, bool saturate);
+
+    // half.cpp
+    Value to_half(Value x, Scalar from, clc::Rounding rounding);
+    /// `call` is a `math` instruction as it would be for floats.
+    Value math_of_halves(Instruction call);
 
     // builtins.cpp
     Lanes helper(std::string_view name, Scalar scalar, Lanes arguments);

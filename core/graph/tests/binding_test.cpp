@@ -99,6 +99,22 @@ BOOST_AUTO_TEST_CASE(a_nan_keeps_its_bits_until_it_is_converted) {
                                {0x7ff8000000000000, 0xfff0000000000005});
 }
 
+BOOST_AUTO_TEST_CASE(a_number_is_rounded_once_to_a_half) {
+    const Runtime lz;
+    const auto bits = [&](const char* type, const Argument::Value& value) {
+        return echo(lz, type, value).as<std::uint16_t>();
+    };
+    // As a float, the first would be halfway between two halves.
+    check_equal<std::uint16_t>(
+        bits("half8", vec(1 + 0x1p-11 + 0x1p-40, 1 + 0x1p-11, 65519, 65520, -0x1p-25, 0x1.8p-24, NAN, -2)),
+        {0x3c01, 0x3c00, 0x7bff, 0x7c00, 0x8000, 2, 0x7e00, 0xc000});
+    const Blob payload = lz.wrap(std::vector<std::uint16_t>{0xfc01}).as(Type::f16);
+    check_equal<std::uint16_t>(bits("half", payload), {0xfc01});
+    check_equal<std::uint16_t>(bits("half", lz.wrap(std::vector{0.1})), {0x2e66});
+    check_equal<std::uint32_t>(echo(lz, "float", payload).as<std::uint32_t>(), {0x7fc00000});
+    check_equal<int>(echo(lz, "int", echo(lz, "half", -3)), {-3});
+}
+
 BOOST_AUTO_TEST_CASE(a_blob_of_another_type_is_converted_as_a_number_would_be) {
     const Runtime lz;
     const auto one = [&](auto number) { return lz.wrap(std::vector{number}); };
@@ -121,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_blob_of_another_type_is_converted_as_a_number_would_be) {
     refused(echo(lz, "float", 2.5), "2.5");
     refused(one(std::int64_t{1} << 40), "1099511627776");
     refused(one(1).as<short>(), "2 of short");
-    refused(one(1).as(Type::f16), "holds half");
+    refused(one(1).as(Type::f16), "2 of half");
 }
 
 BOOST_AUTO_TEST_CASE(a_converted_number_counts_in_the_check_of_a_range) {

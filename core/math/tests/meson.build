@@ -32,7 +32,8 @@ math_on_backend_dep = declare_dependency(
 )
 backend_tests += {
   'math': executable(
-    'math_backend_test', 'backend_test.cpp', dependencies: [backend_test_dep, math_on_backend_dep], kwargs: test_options,
+    'math_backend_test', 'backend_test.cpp', 'half_test.cpp',
+    dependencies: [backend_test_dep, math_on_backend_dep], kwargs: test_options,
   ),
 }
 executable('math_survey', 'survey.cpp', dependencies: math_on_backend_dep)

@@ -70,6 +70,7 @@ const std::map<std::string_view, decltype(&mpfr_exp)> mpfr_unary = {
     {"tgamma", mpfr_gamma}, {"trunc", mpfr_rint_trunc},
 };
 const std::map<std::string_view, decltype(&mpfr_add)> mpfr_binary = {
+    {"+", mpfr_add}, {"-", mpfr_sub}, {"*", mpfr_mul}, {"/", mpfr_div},
     {"atan2", mpfr_atan2}, {"atan2pi", mpfr_atan2pi}, {"fdim", mpfr_dim}, {"fmax", mpfr_max},
     {"fmin", mpfr_min}, {"fmod", mpfr_fmod}, {"hypot", mpfr_hypot}, {"maxmag", by_magnitude<1>},
     {"minmag", by_magnitude<-1>}, {"pow", mpfr_pow}, {"powr", powr_by_mpfr}, {"remainder", mpfr_remainder},
@@ -182,6 +183,17 @@ std::uint64_t evaluate(std::string_view name, const std::uint64_t* arguments, st
     free_cache_at_thread_exit();
     return (name.ends_with("_f32") ? evaluate_as<float> : evaluate_as<double>)(bare_name(name), arguments,
                                                                                stored);
+}
+
+double nearest_half(std::string_view name, const std::uint64_t* arguments) {
+    free_cache_at_thread_exit();
+    Real value = true_value<double>(name, arguments);
+    if (!mpfr_regular_p(value.get())) return value.nearest();
+    const long last_place = std::max<long>(mpfr_get_exp(value.get()) - 11, -24);
+    mpfr_mul_2si(value.get(), value.get(), -last_place, MPFR_RNDN);
+    mpfr_rint(value.get(), value.get(), MPFR_RNDN);
+    mpfr_mul_2si(value.get(), value.get(), last_place, MPFR_RNDN);
+    return std::fabs(value.nearest()) > 65504 ? value.nearest() * INFINITY : value.nearest();
 }
 
 double error_in_ulps(std::string_view name, const std::uint64_t* arguments, std::uint64_t result,

@@ -22,6 +22,9 @@ double exact_sum(std::span<const double> terms);
 std::uint64_t evaluate(std::string_view name, const std::uint64_t* arguments,
                        std::uint64_t* stored = nullptr);
 
+/// The value of the nearest half to the function `name` ("pow") of doubles, with the same `arguments`.
+double nearest_half(std::string_view name, const std::uint64_t* arguments);
+
 /// How far `result` lies from the true value, in ulps of the larger of that value and `floor`. It is 0 for
 /// the correctly rounded result, and infinite if a NaN or a sign is wrong.
 double error_in_ulps(std::string_view name, const std::uint64_t* arguments, std::uint64_t result,

@@ -26,6 +26,8 @@ constexpr RuleFile prelude{"prelude.cl",
 #include "float.cl.inc"
 }, group_rules{"groups.cl",
 #include "groups.cl.inc"
+}, half_rules{"half.cl",
+#include "half.cl.inc"
 }, integer_rules{"integers.cl",
 #include "integers.cl.inc"
 }, memory_rules{"memory.cl",
@@ -140,6 +142,7 @@ std::vector<Group> rule_groups() {
         rules("order and memory", needs_floats, {order_rules, memory_rules}, 1),
         rules("float", needs_floats, {real_rules, float_rules}, 1, lax),
         rules("double", needs_floats | needs_doubles, {real_rules, double_rules}, 1, lax + " -DWIDE"),
+        rules("half", needs_floats, {half_rules}, 1, lax),
         rules("work-groups", needs_floats, {group_rules}, 24),
         rules("barriers", needs_nothing, {barrier_rules}, 24),
         rules("uneven control flow", needs_nothing, {uneven_rules}, 24),
