@@ -29,10 +29,11 @@ constexpr Reg local_size = 12;
 constexpr Reg local_id = 16;
 constexpr Reg num_groups = 20;
 constexpr Reg group_id = 24;
-constexpr Reg work_dim = 28;
+constexpr Reg enqueued_size = 28;
+constexpr Reg work_dim = 32;
 /// Counts the private variables that have come to life, so that a stale pointer matches no later one.
-constexpr Reg births = 29;
-constexpr Reg end = 30;
+constexpr Reg births = 33;
+constexpr Reg end = 34;
 } // namespace fixed
 
 /// What one thread's work-items may take together.

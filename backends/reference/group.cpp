@@ -1,5 +1,7 @@
 #include "group.hpp"
 
+#include "collectives.hpp"
+
 #include <lazycl/error.hpp>
 
 #include <fmt/core.h>
@@ -24,7 +26,23 @@ void step(Triple& position, const Triple& sizes) {
 
 clc::Builtin purpose_of(const Instruction& meeting) { return static_cast<clc::Builtin>(meeting.immediate); }
 
+bool is_collective(clc::Builtin purpose) { return clc::info(purpose).group == clc::BuiltinGroup::collective; }
+
+bool is_of_sub_group(const Instruction* meeting) {
+    if (meeting == nullptr) return false;
+    const clc::Builtin purpose = purpose_of(*meeting);
+    return is_collective(purpose) ? clc::collective_of(purpose).of_sub_group
+                                  : purpose == clc::Builtin::sub_group_barrier;
+}
+
 } // namespace
+
+Triple Range::size_of_group(const Triple& group_id) const {
+    Triple size{};
+    for (std::size_t d = 0; d < 3; ++d)
+        size[d] = std::min(fork.local[d], fork.global[d] - group_id[d] * fork.local[d]);
+    return size;
+}
 
 std::size_t Range::frame_bytes() const {
     const Executable& executable = kernel.executable;
@@ -78,6 +96,8 @@ void GroupRunner::begin_group(std::size_t group) {
     else
         group_id_ = position_of(group, range_.groups);
     group_ = group;
+    local_size_ = range_.size_of_group(group_id_);
+    items_ = local_size_[0] * local_size_[1] * local_size_[2];
     events_ = 0;
     memory_.party.enter_group(group);
     std::fill(local_memory_.begin(), local_memory_.end(), 0);
@@ -87,31 +107,48 @@ void GroupRunner::begin_group(std::size_t group) {
 bool GroupRunner::run_items() {
     for (const Instruction* last = nullptr;;) {
         const Instruction* meeting = nullptr;
-        for (item_ = 0; item_ < items_; ++item_) {
-            Slot* frame = frame_of(item_);
-            memory_.party.enter_item(item_);
-            if (!resume(last != nullptr ? last + 1 : begin_item(frame), frame)) return false;
-            if (item_ == 0)
-                meeting = memory_.waiting_at;
-            else if (executable_.synchronizes)
-                require_same_meeting(meeting, memory_.waiting_at);
+        for (std::size_t first = 0; first < items_; first += clc::sub_group_items) {
+            if (!run_sub_group(first, last, meeting)) return false;
+            meeting = memory_.waiting_at;
         }
         item_ = 0;
         if (meeting == nullptr) return true;
-        hold_meeting(*meeting);
+        hold_meeting(*meeting, 0, items_);
         last = meeting;
+    }
+}
+
+/// Runs the sub-group that starts with item `first` from one meeting of the group, or from the start, through
+/// its own meetings to the group's next. Unless it is the first, the earlier ones wait at `meeting`.
+bool GroupRunner::run_sub_group(std::size_t first, const Instruction* from, const Instruction* meeting) {
+    const std::size_t end = std::min<std::size_t>(first + clc::sub_group_items, items_);
+    for (const Instruction* stop = nullptr;; from = stop) {
+        for (item_ = first; item_ < end; ++item_) {
+            Slot* frame = frame_of(item_);
+            memory_.party.enter_item(item_);
+            if (!resume(from != nullptr ? from + 1 : begin_item(frame), frame)) return false;
+            if (item_ == first) stop = memory_.waiting_at;
+            if (!executable_.synchronizes) continue;
+            if (item_ != first)
+                require_same_meeting(first, stop, memory_.waiting_at);
+            else if (first != 0 && !is_of_sub_group(stop))
+                require_same_meeting(0, meeting, stop);
+        }
+        if (!is_of_sub_group(stop)) return true;
+        hold_meeting(*stop, first, end);
     }
 }
 
 const Instruction* GroupRunner::begin_item(Slot* frame) {
     for (Reg d = 0; d < 3; ++d) {
         frame[fixed::group_id + d] = group_id_[d];
+        frame[fixed::local_size + d] = local_size_[d];
         frame[fixed::local_id + d] = local_id_[d];
         frame[fixed::global_id + d] =
             range_.fork.offset[d] + group_id_[d] * range_.fork.local[d] + local_id_[d];
     }
     frame[fixed::births] = 0;
-    step(local_id_, range_.fork.local);
+    step(local_id_, local_size_);
     return &executable_.code[executable_.entry];
 }
 
@@ -126,12 +163,12 @@ bool GroupRunner::resume(const Instruction* next, Slot* frame) {
     return true;
 }
 
-void GroupRunner::require_same_meeting(const Instruction* first, const Instruction* here) {
+void GroupRunner::require_same_meeting(std::size_t other, const Instruction* first, const Instruction* here) {
     const auto fail = [&](const std::string& how) {
         const Instruction& shown = here != nullptr ? *here : *first;
         throw Fault{shown.location,
                     fmt::format("divergent {}: {}", clc::info(purpose_of(shown)).name,
-                                fmt::format(fmt::runtime(how), item_name(group_, 0),
+                                fmt::format(fmt::runtime(how), item_name(group_, other),
                                             first != nullptr ? place_name(first->location) : ""))};
     };
     if (here == nullptr && first == nullptr) return;
@@ -140,16 +177,25 @@ void GroupRunner::require_same_meeting(const Instruction* first, const Instructi
     if (first == nullptr) return fail("work-item {0} finished without reaching it");
     if (here != first) return fail("work-item {0} waits at another, at {1}");
     const Slot* ours = frame_of(item_);
-    const Slot* theirs = frame_of(0);
+    const Slot* theirs = frame_of(other);
     if (ours[here->c] != theirs[here->c])
         fail("work-item {0} reached it through another call or in another round of a loop");
+    if (is_collective(purpose_of(*here))) return;
     // A wait's list is private, so only its length can be compared.
     const std::size_t compared = purpose_of(*here) == clc::Builtin::wait_group_events ? 1 : here->size;
     if (!std::equal(ours + here->a, ours + here->a + compared, theirs + here->a))
         fail("work-item {0} gave it other arguments");
 }
 
-void GroupRunner::hold_meeting(const Instruction& meeting) {
+/// Of the work-items from `first` up to `end`.
+void GroupRunner::hold_meeting(const Instruction& meeting, std::size_t first, std::size_t end) {
+    if (is_collective(purpose_of(meeting))) {
+        std::vector<Slot*> frames;
+        for (std::size_t item = first; item < end; ++item) frames.push_back(frame_of(item));
+        return compute_together(meeting, frames, memory_);
+    }
+    if (purpose_of(meeting) == clc::Builtin::sub_group_barrier)
+        return memory_.party.pass_sub_group_barrier(first);
     if (purpose_of(meeting) == clc::Builtin::barrier) return memory_.party.pass_barrier();
     if (purpose_of(meeting) == clc::Builtin::wait_group_events) return wait_for_copies(meeting);
     start_copy(meeting);
@@ -207,9 +253,9 @@ std::string GroupRunner::name_of(const Triple& position) const {
 /// Its global id.
 std::string GroupRunner::item_name(std::size_t group, std::size_t item) const {
     const ForkSize& fork = range_.fork;
-    Triple id = position_of(item, fork.local);
-    for (std::size_t d = 0; d < 3; ++d)
-        id[d] += fork.offset[d] + position_of(group, range_.groups)[d] * fork.local[d];
+    const Triple group_id = position_of(group, range_.groups);
+    Triple id = position_of(item, range_.size_of_group(group_id));
+    for (std::size_t d = 0; d < 3; ++d) id[d] += fork.offset[d] + group_id[d] * fork.local[d];
     return name_of(id);
 }
 
@@ -220,7 +266,7 @@ std::string GroupRunner::describe(const Fault& fault) const {
     if (!fault.race) return text;
     const Race& race = *fault.race;
     std::string other = "work-item " + item_name(race.group, race.item);
-    if (race.across_groups && items_ > 1)
+    if (race.across_groups && range_.fork.group_items() > 1)
         other = race.group == group_ ? "another work-group"
                                      : "work-group " + name_of(position_of(race.group, range_.groups));
     else if (race.group == group_ && race.item == item_)

@@ -23,6 +23,8 @@ struct Range {
     std::vector<Region> regions;
 
     [[nodiscard]] std::size_t group_count() const { return groups[0] * groups[1] * groups[2]; }
+    /// Less than `fork.local` at the end of a launch which that doesn't divide.
+    [[nodiscard]] Triple size_of_group(const Triple& group_id) const;
     /// What one thread allocates for frames.
     [[nodiscard]] std::size_t frame_bytes() const;
 };
@@ -56,10 +58,11 @@ private:
 
     void begin_group(std::size_t group);
     bool run_items();
+    bool run_sub_group(std::size_t first, const Instruction* from, const Instruction* meeting);
     const Instruction* begin_item(Slot* frame);
     bool resume(const Instruction* next, Slot* frame);
-    void require_same_meeting(const Instruction* first, const Instruction* here);
-    void hold_meeting(const Instruction& meeting);
+    void require_same_meeting(std::size_t other, const Instruction* first, const Instruction* here);
+    void hold_meeting(const Instruction& meeting, std::size_t first, std::size_t end);
     void start_copy(const Instruction& meeting);
     void wait_for_copies(const Instruction& meeting);
     [[nodiscard]] Slot* frame_of(std::size_t item) const;
@@ -71,7 +74,9 @@ private:
     const Range& range_;
     const Executable& executable_ = range_.kernel.executable;
     Supervisor& supervisor_;
+    /// Of the group at hand.
     std::size_t items_ = range_.fork.group_items();
+    Triple local_size_ = range_.fork.local;
     Memory memory_;
     /// One for each item if items wait for each other, else one for all in turn.
     std::unique_ptr<Slot, Free> frames_;

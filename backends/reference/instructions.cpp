@@ -41,6 +41,8 @@ T updated(clc::Builtin builtin, T old, T b, T c) {
     case atomic_and: return old & b;
     case atomic_or: return old | b;
     case atomic_xor: return old ^ b;
+    case atomic_load: return old;
+    case atomic_store:
     case atomic_xchg: return b;
     default: return old == b ? c : old;
     }
@@ -142,6 +144,27 @@ const Handler store_bytes =
 
 const Handler add_exactly =
     straight([](I i, Slot* r, Memory& memory) { memory.add_exactly(i, r, r[i.a], r[i.b]); });
+
+const Handler in_space = straight([](I i, Slot* r, Memory& memory) {
+    r[i.out] = memory.points_into(r[i.a], static_cast<clc::AddressSpace>(i.immediate)) ? r[i.a] : 0;
+});
+const Handler require_space = straight([](I i, Slot* r, Memory& memory) {
+    memory.require_space(i, r[i.a], static_cast<clc::AddressSpace>(i.immediate));
+});
+
+Handler float_atomic(unsigned bytes) {
+    return for_integer(clc::integer_scalar(bytes, false), []<class T>(T) {
+        return straight([](I i, Slot* r, Memory& memory) {
+            const std::atomic_ref word(*reinterpret_cast<T*>(memory.atomic(i, r, r[i.a], sizeof(T))));
+            const auto lane = std::bit_cast<Handler>(r[i.c]);
+            T old = word.load();
+            while (!word.compare_exchange_weak(old,
+                                               from_slot<T>(run_lane(lane, to_slot(old), r[i.b], memory)))) {
+            }
+            r[i.out] = to_slot(old);
+        });
+    });
+}
 
 Handler atomic(clc::Scalar scalar) {
     return for_integer(scalar, []<class T>(T) {

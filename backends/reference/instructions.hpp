@@ -28,7 +28,8 @@ extern const Handler trail;
 extern const Handler stop;
 
 /// Where a group meets. `immediate` is the built-in and c the trail. `size` registers from a on hold the
-/// arguments, and `alignment` is the size of a copy's elements.
+/// arguments, and `alignment` is the size of a copy's elements. Of a collective function, `size` is the lanes
+/// and `alignment` their scalar.
 extern const Handler meet;
 
 /// out = the address of a new life of the private object `immediate`.
@@ -47,6 +48,10 @@ extern const Handler load_bytes, store_bytes;
 Handler atomic(clc::Scalar scalar);
 /// atomic_add_exact of b, which has `size` bytes, at the pointer a.
 extern const Handler add_exactly;
+/// out = what the pointer a points at, which the lane handler c then combines with b.
+Handler float_atomic(unsigned bytes);
+/// out = the pointer a if it points into the address space `immediate`, else null; a fault if it doesn't.
+extern const Handler in_space, require_space;
 
 /// printf. `immediate` is the address of its Expr, and the registers from a on hold every operand's lanes.
 extern const Handler print;

@@ -138,6 +138,7 @@ Handler integer_lane(clc::Builtin builtin, clc::Scalar s) {
     case abs: return on_integers(s, []<class T>(T a) { return T(a > 0 ? ring(a) : 0 - ring(a)); });
     case abs_diff: return on_integers(s, []<class T>(T a, T b) { return T(ring(greatest(a, b)) - ring(least(a, b))); });
     case clz: return on_integers(s, []<class T>(T a) { return T(std::countl_zero(Unsigned<T>(a))); });
+    case ctz: return on_integers(s, []<class T>(T a) { return T(std::countr_zero(Unsigned<T>(a))); });
     case popcount: return on_integers(s, []<class T>(T a) { return T(std::popcount(Unsigned<T>(a))); });
     case add_sat: return on_integers(s, []<class T>(T a, T b) { return saturated<T>(Exact<T>{a} + b); });
     case sub_sat: return on_integers(s, []<class T>(T a, T b) { return std::is_unsigned_v<T> && a < b ? T(0) : saturated<T>(Exact<T>{a} - b); });
@@ -235,6 +236,19 @@ Handler builtin_lane(clc::Builtin builtin, clc::Scalar scalar) {
     case clc::BuiltinGroup::relational: return relational_lane(builtin, scalar);
     default: throw std::logic_error("no lane function for " + std::string(clc::info(builtin).name));
     }
+}
+
+Handler combining_lane(clc::Collective::Operation operation, clc::Scalar scalar) {
+    if (operation == clc::Collective::Operation::add) return operator_lane(clc::Operator::add, scalar);
+    return common_lane(operation == clc::Collective::Operation::min ? clc::Builtin::min : clc::Builtin::max,
+                       scalar);
+}
+
+Slot run_lane(Handler lane, Slot a, Slot b, Memory& memory) {
+    const Instruction instruction{.run = lane, .b = 1};
+    Slot frame[] = {a, b};
+    lane(&instruction, frame, memory, 0);
+    return frame[0];
 }
 
 Handler length_scale(clc::Scalar scalar) {

@@ -62,6 +62,10 @@ Handler comparing_jump(clc::Operator op, clc::Scalar scalar);
 /// An integer, common or relational function that goes lane by lane. A test gives 0 or 1.
 Handler builtin_lane(clc::Builtin builtin, clc::Scalar scalar);
 
+Handler combining_lane(clc::Collective::Operation operation, clc::Scalar scalar);
+/// What one of these gives for a and b.
+Slot run_lane(Handler lane, Slot a, Slot b, Memory& memory);
+
 /// The power of two by which `length` scales a vector whose largest magnitude is a.
 Handler length_scale(clc::Scalar scalar);
 /// A lane a of the vector that `normalize` works on, whose largest magnitude is b.

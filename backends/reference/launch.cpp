@@ -94,7 +94,7 @@ Triple local_size_for(const LoadedKernel& kernel, const ForkSize& fork) {
             for (local[d] = room; fork.global[d] % local[d] != 0;) --local[d];
             room /= local[d];
         }
-        if (fork.global[d] % local[d] != 0)
+        if (fork.global[d] % local[d] != 0 && !kernel.facts.takes_uneven_groups)
             throw ArgumentError(
                 fmt::format("in dimension {}, the local size {} doesn't divide the global size {}", d,
                             local[d], fork.global[d]));
@@ -105,7 +105,7 @@ Triple local_size_for(const LoadedKernel& kernel, const ForkSize& fork) {
 void describe_launch(const Range& range, Slot* frame) {
     for (Reg d = 0; d < 4; ++d) {
         frame[fixed::global_size + d] = d < 3 ? range.fork.global[d] : 1;
-        frame[fixed::local_size + d] = d < 3 ? range.fork.local[d] : 1;
+        frame[fixed::local_size + d] = frame[fixed::enqueued_size + d] = d < 3 ? range.fork.local[d] : 1;
         frame[fixed::num_groups + d] = d < 3 ? range.groups[d] : 1;
         frame[fixed::global_offset + d] = d < 3 ? range.fork.offset[d] : 0;
     }
@@ -187,7 +187,8 @@ void require_fit(const Range& range) {
 void launch(const LoadedKernel& kernel, const ForkSize& fork, std::span<const Argument> arguments) {
     Range range{.kernel = kernel, .fork = fork};
     range.fork.local = local_size_for(kernel, fork);
-    for (std::size_t d = 0; d < 3; ++d) range.groups[d] = fork.global[d] / range.fork.local[d];
+    for (std::size_t d = 0; d < 3; ++d)
+        range.groups[d] = (fork.global[d] + range.fork.local[d] - 1) / range.fork.local[d];
     bind(range, arguments);
     require_fit(range);
 

@@ -90,6 +90,8 @@ void Memory::write_shared(const Instruction& by, const Region& region, std::uint
 
 std::byte* Memory::atomic(const Instruction& by, Slot* frame, Slot pointer, std::size_t size) {
     const Target target = locate(by, frame, pointer, size, Access::atomic);
+    if (target.region->kind == Region::Kind::private_)
+        throw Fault{by.location, fmt::format("atomic update of {}", name_of(pointers::object(pointer)))};
     observe(by, *target.region, Access::atomic, target.offset, size, nullptr);
     return target.bytes;
 }
@@ -101,6 +103,17 @@ void Memory::add_exactly(const Instruction& by, Slot* frame, Slot pointer, Slot 
         throw Fault{by.location, fmt::format("atomic_add_exact to {} through a pointer from another object",
                                              name_of(pointers::object(pointer)))};
     target.region->sums->add(target.bytes, by.size, addend);
+}
+
+bool Memory::points_into(Slot pointer, clc::AddressSpace space) const {
+    const std::size_t object = pointers::object(pointer);
+    return object != 0 && object < regions.size() && executable_.objects[object].space == space;
+}
+
+void Memory::require_space(const Instruction& by, Slot pointer, clc::AddressSpace space) const {
+    if (pointers::object(pointer) == 0 || points_into(pointer, space)) return;
+    throw Fault{by.location, fmt::format("cast of a generic pointer into {} to one into {} memory",
+                                         name_of(pointers::object(pointer)), clc::name_of(space))};
 }
 
 void Memory::require_related(const Instruction& by, Slot a, Slot b) const {

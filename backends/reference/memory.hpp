@@ -81,6 +81,8 @@ public:
     /// The bytes that an atomic function may now update.
     std::byte* atomic(const Instruction& by, Slot* frame, Slot pointer, std::size_t size);
     void add_exactly(const Instruction& by, Slot* frame, Slot pointer, Slot addend);
+    [[nodiscard]] bool points_into(Slot pointer, clc::AddressSpace space) const;
+    void require_space(const Instruction& by, Slot pointer, clc::AddressSpace space) const;
     void require_related(const Instruction& by, Slot a, Slot b) const;
 
     std::vector<Region> regions;

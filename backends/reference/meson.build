@@ -1,6 +1,7 @@
 reference_lib = static_library(
   'reference',
   'assembler.cpp',
+  'collectives.cpp',
   'conversions.cpp',
   'exact_sums.cpp',
   'group.cpp',

@@ -11,15 +11,17 @@ namespace {
 
 constexpr std::size_t page_bytes = 4096;
 
-// A cell, from its lowest bit: the kinds of access over the launch, those in the current phase, three flags,
-// and the stamp of the first party in that phase.
+// A cell, from its lowest bit: the kinds of access over the launch, those in the current phase, those since
+// the sub-group's last barrier, four flags, and the stamp of the first party since then.
 constexpr std::uint64_t varied = 8; // a kind: stores of different bytes
 constexpr std::uint64_t kinds = 15;
 constexpr unsigned phase_kinds_shift = 4;
-constexpr std::uint64_t several_groups = 1 << 8;
-constexpr std::uint64_t several_items = 1 << 9;
-constexpr std::uint64_t locked = 1 << 10;
-constexpr unsigned stamp_shift = 11;
+constexpr unsigned recent_kinds_shift = 8;
+constexpr std::uint64_t several_groups = 1 << 12;
+constexpr std::uint64_t several_sub_groups = 1 << 13;
+constexpr std::uint64_t several_items = 1 << 14;
+constexpr std::uint64_t locked = 1 << 15;
+constexpr unsigned stamp_shift = 16;
 
 constexpr auto kind_of(Access access) { return static_cast<std::uint64_t>(access); }
 
@@ -56,14 +58,19 @@ void store_racy(std::byte* shared, const std::byte* from, std::size_t size) {
     });
 }
 
-// The phase gets the bits that are left. For it to wrap, items times barriers must pass 2^51.
+// The time gets the bits that are left. For it to wrap, items times barriers must pass 2^46.
 Party::Party(std::uint64_t groups, std::uint64_t group_items)
     : phase_shift_(std::bit_width(group_items - 1)),
       group_shift_(std::max<int>(phase_shift_, int{64 - stamp_shift} - int(std::bit_width(groups - 1)))) {}
 
 void Party::pass_barrier() {
-    const std::uint64_t within_group = (std::uint64_t{1} << group_shift_) - 1;
-    stamp_ = (stamp_ & ~within_group) | ((stamp_ + (std::uint64_t{1} << phase_shift_)) & within_group);
+    phase_ += latest_ + 1;
+    if (latest_ != 0) passed_ = {};
+    latest_ = 0;
+}
+
+void Party::pass_sub_group_barrier(std::uint64_t item) {
+    latest_ = std::max(latest_, ++passed_[item / clc::sub_group_items]);
 }
 
 Shadow::Shadow(std::span<std::byte> bytes, std::uint32_t grain, const bool* threaded)
@@ -106,20 +113,28 @@ inline Shadow::Cell Shadow::advance(Cell cell, const Party& party, Access access
     const std::uint64_t apart = (cell >> stamp_shift) ^ party.stamp_;
     const bool other_group = apart >> party.group_shift_ != 0;
     const Cell opening =
-        party.stamp_ << stamp_shift | (party.collective ? 0 : kind_of(access) << phase_kinds_shift);
+        party.stamp_ << stamp_shift |
+        (party.collective ? 0 : kind_of(access) << phase_kinds_shift | kind_of(access) << recent_kinds_shift);
     if (cell == 0 || (other_group && threaded_ == nullptr)) return opening | kind_of(access);
 
     const std::uint64_t ever = with_kind(cell & kinds, access, differs);
     if (other_group || (cell & several_groups) != 0) return mixed(ever) ? 0 : cell | several_groups;
 
     const std::uint64_t before = cell >> phase_kinds_shift & kinds;
-    if (before == 0 || apart >> party.phase_shift_ != 0) return opening | ever;
+    if (before == 0 || !party.is_in_phase(cell >> stamp_shift)) return opening | ever;
     const std::uint64_t now = with_kind(before, access, differs);
-    const bool several = apart != 0 || party.collective || (cell & several_items) != 0;
-    if (several && mixed(now)) return 0;
+    const std::uint64_t so_far = ever | now << phase_kinds_shift;
+    const std::uint64_t items_apart = apart & ((std::uint64_t{1} << party.phase_shift_) - 1);
     // A copy is over once it was waited for, so it leaves no mark on the phase.
-    if (party.collective) return cell | ever;
-    return cell | ever | now << phase_kinds_shift | (several ? several_items : 0);
+    if (party.collective) return mixed(now) ? 0 : cell | ever;
+    if (items_apart >= clc::sub_group_items || (cell & several_sub_groups) != 0)
+        return mixed(now) ? 0 : cell | so_far | several_sub_groups;
+
+    if (apart != items_apart) return opening | so_far;
+    const std::uint64_t recent = with_kind(cell >> recent_kinds_shift & kinds, access, differs);
+    const bool several = apart != 0 || (cell & several_items) != 0;
+    if (several && mixed(recent)) return 0;
+    return cell | so_far | recent << recent_kinds_shift | (several ? several_items : 0);
 }
 
 inline Shadow::Cell Shadow::note(Cell& cell, const Party& party, Access access) const {

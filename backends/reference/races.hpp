@@ -1,11 +1,14 @@
 // The race checker. It keeps one word for each grain of a buffer that is both written and touched.
 //
 // Accesses by several parties are harmless only if all are reads, all are atomic, or all store the same
-// bytes. So a word need only say which kinds there were, and whether by one party or several: once for groups
-// over the whole launch, and once for a group's items since their last barrier. That verdict doesn't depend
-// on the order in which the accesses came.
+// bytes. So a word need only say which kinds there were, and whether by one party or several: for groups over
+// the whole launch, for a group's sub-groups since its last barrier, and for a sub-group's items since its
+// own. That verdict doesn't depend on the order in which the accesses came.
 #pragma once
 
+#include "clc/tree/builtins.hpp"
+
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -21,20 +24,41 @@ enum class Access : std::uint8_t { read = 1, write = 2, atomic = 4 };
 void load_racy(std::byte* into, const std::byte* shared, std::size_t size);
 void store_racy(std::byte* shared, const std::byte* from, std::size_t size);
 
-/// Who is accessing: a group, its barriers so far, and an item, packed into a stamp.
+/// Who is accessing: a group, a time that counts barriers, and an item, packed into a stamp.
 class Party {
 public:
     Party(std::uint64_t groups, std::uint64_t group_items);
 
-    void enter_group(std::uint64_t group) { stamp_ = group << group_shift_; }
-    void enter_item(std::uint64_t item) { stamp_ = (stamp_ >> phase_shift_ << phase_shift_) | item; }
+    void enter_group(std::uint64_t group) {
+        pass_barrier();
+        phase_ = 0;
+        stamp_ = group << group_shift_;
+    }
+    void enter_item(std::uint64_t item) {
+        const std::uint64_t time = phase_ + (latest_ != 0 ? passed_[item / clc::sub_group_items] : 0);
+        stamp_ = (stamp_ >> group_shift_ << group_shift_) | (time & time_mask()) << phase_shift_ | item;
+    }
     void pass_barrier();
+    /// For the sub-group of that item.
+    void pass_sub_group_barrier(std::uint64_t item);
     /// While set, the group as a whole is accessing, as in an async copy.
     bool collective = false;
 
 private:
     friend class Shadow;
+    [[nodiscard]] std::uint64_t time_mask() const {
+        return (std::uint64_t{1} << (group_shift_ - phase_shift_)) - 1;
+    }
+    [[nodiscard]] bool is_in_phase(std::uint64_t stamp) const {
+        return (((stamp >> phase_shift_) - phase_) & time_mask()) <= latest_;
+    }
+
     std::uint64_t stamp_ = 0;
+    /// The time at the group's last barrier, the barriers of each sub-group since then, and the most of
+    /// those.
+    std::uint64_t phase_ = 0;
+    std::array<std::uint64_t, clc::most_collective_items / clc::sub_group_items> passed_{};
+    std::uint64_t latest_ = 0;
     unsigned phase_shift_;
     unsigned group_shift_;
 };

@@ -37,6 +37,7 @@ Reg first_register_of(Builtin query) {
     case Builtin::get_global_id: return fixed::global_id;
     case Builtin::get_global_offset: return fixed::global_offset;
     case Builtin::get_local_size: return fixed::local_size;
+    case Builtin::get_enqueued_local_size: return fixed::enqueued_size;
     case Builtin::get_local_id: return fixed::local_id;
     case Builtin::get_num_groups: return fixed::num_groups;
     default: return fixed::group_id;
@@ -55,7 +56,11 @@ Value Translator::builtin(const Expr& e, const std::vector<Value>& x) {
     case clc::BuiltinGroup::relational: return this->relational(e, x);
     case clc::BuiltinGroup::vector_memory: return this->vector_memory(e, x);
     case synchronization:
+    case collective:
     case async: return meeting(e, x);
+    case address_space:
+        return {code_.compute(
+            {.run = ins::in_space, .a = x[0][0], .immediate = static_cast<Slot>(e.type->pointee.space)})};
     case shuffle: {
         const std::size_t sources = x.size() - 1;
         Value row{};
@@ -71,6 +76,7 @@ Value Translator::builtin(const Expr& e, const std::vector<Value>& x) {
                 {.run = ins::add_exactly, .a = x[0][0], .b = x[1][0], .size = size, .alignment = size});
             return {};
         }
+        if (clc::is_float(e.type->scalar) && e.builtin != Builtin::atomic_xchg) return float_atomic(e, x);
         const Handler run = ins::atomic(clc::integer_scalar(e.type->size, clc::is_signed(e.type->scalar)));
         note_store(pointee(*e.operands[0]->type, x[0][0], e.location), e.type->size);
         return lanewise(
@@ -228,13 +234,35 @@ Value Translator::vector_memory(const Expr& e, const std::vector<Value>& x) {
     return {};
 }
 
-/// Barriers and async copies. The group leaves a copy's event in `out`.
+Value Translator::float_atomic(const Expr& e, const std::vector<Value>& x) {
+    using enum clc::Collective::Operation;
+    const auto operation = e.builtin == Builtin::atomic_fetch_add   ? add
+                           : e.builtin == Builtin::atomic_fetch_min ? min
+                                                                    : max;
+    note_store(pointee(*e.operands[0]->type, x[0][0], e.location), e.type->size);
+    return {
+        code_.compute({.run = ins::float_atomic(e.type->size),
+                       .a = x[0][0],
+                       .b = x[1][0],
+                       .c = code_.constant(std::bit_cast<Slot>(combining_lane(operation, e.type->scalar))),
+                       .alignment = e.type->alignment})};
+}
+
+/// Barriers, async copies and collective functions. The group leaves the result in `out`.
 Value Translator::meeting(const Expr& e, const std::vector<Value>& x) {
     if (e.builtin == Builtin::mem_fence || e.builtin == Builtin::prefetch) return {};
     result_.observes_group = true;
     ++meetings_;
     Instruction meet{.run = ins::meet, .c = trail_, .immediate = static_cast<Slot>(e.builtin)};
-    if (e.builtin != Builtin::barrier) {
+    if (clc::info(e.builtin).group == clc::BuiltinGroup::collective) {
+        meet.a = all_lanes(e, x, x.size());
+        meet.size = e.type->lanes;
+        meet.alignment = static_cast<std::uint32_t>(e.type->scalar);
+        meet.out = code_.allocate(meet.size);
+        code_.emit(meet);
+        return value_at(meet.out);
+    }
+    if (clc::info(e.builtin).group == clc::BuiltinGroup::async) {
         meet.a = all_lanes(e, x, x.size());
         meet.size = x.size();
     }

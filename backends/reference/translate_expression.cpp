@@ -45,6 +45,12 @@ Value Translator::value(const Expr& e) {
         return result;
     }
     case ExprKind::pointer_cast:
+        result = value(operand(0));
+        if (const auto space = e.type->pointee.space; space < operand(0).type->pointee.space) {
+            code_.location = e.location;
+            code_.emit({.run = ins::require_space, .a = result[0], .immediate = static_cast<Slot>(space)});
+        }
+        return result;
     case ExprKind::pointer_to_integer:
     case ExprKind::integer_to_pointer: return value(operand(0));
     case ExprKind::discard: discard(operand(0)); return result;

@@ -146,9 +146,11 @@ void Translator::write(const Place& place, const CType& type, unsigned lanes, co
 
 void Translator::note_store(const Place& place, std::uint64_t size) {
     if (place.space == clc::AddressSpace::private_) return;
-    std::uint32_t& grain =
-        place.space == clc::AddressSpace::local ? result_.local_grain : result_.global_grain;
-    grain = 1U << std::countr_zero(grain | place.alignment | place.offset | size);
+    const auto narrow = [&](std::uint32_t& grain) {
+        grain = 1U << std::countr_zero(grain | place.alignment | place.offset | size);
+    };
+    if (place.space != clc::AddressSpace::local) narrow(result_.global_grain);
+    if (place.space != clc::AddressSpace::global) narrow(result_.local_grain);
 }
 
 /// Emits an access to the lane in memory that `index` picks, unless that is a 3-vector's padding.

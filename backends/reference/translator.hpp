@@ -135,6 +135,7 @@ private:
     Value relational(const Expr& e, const std::vector<Value>& x);
     Value vector_memory(const Expr& e, const std::vector<Value>& x);
     Reg all_lanes(const Expr& e, const std::vector<Value>& x, std::size_t count);
+    Value float_atomic(const Expr& e, const std::vector<Value>& x);
     Value meeting(const Expr& e, const std::vector<Value>& x);
 
     Assembler code_;

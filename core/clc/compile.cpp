@@ -90,6 +90,7 @@ Compiled compile_here(const Source& source) {
     Module module;
     Parser parser(*program, tokens, options);
     const std::vector<const Function*> functions = parser.translation_unit();
+    if (options.version >= 200) make_adds_exact(*program, functions);
     module.refused = parser.refused_kernels();
     for (const Function* function : functions) {
         Kernel& kernel = module.kernels.emplace_back(
@@ -97,6 +98,7 @@ Compiled compile_here(const Source& source) {
         for (const Variable* parameter : function->parameters)
             kernel.parameters.push_back(describe_parameter(*parameter));
         if (source.native) continue;
+        kernel.takes_uneven_groups = options.version >= 200 && !options.even_groups;
         kernel.program = program;
         kernel.function = function;
         try {

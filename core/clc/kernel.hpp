@@ -59,6 +59,13 @@ struct Kernel {
     std::vector<Parameter> parameters;
     std::optional<std::array<std::size_t, 3>> required_local;
 
+    /// The `local` size need not divide the launch.
+    bool takes_uneven_groups = false;
+    /// If it calls work-group or sub-group functions: the most work-items that a group may have, and the
+    /// `local` memory that each needs for them, which `local_bytes` includes.
+    std::size_t exchange_slots = 0;
+    std::size_t exchange_bytes = 0;
+
     bool observes_group = true;
     bool order_dependent = true;
     /// What makes a strict kernel so, and where: "blur.cl:12: ...".

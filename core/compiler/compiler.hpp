@@ -35,6 +35,8 @@ struct Variant {
     std::array<std::size_t, 3> local{};
     std::vector<std::size_t> local_bytes{};
     Shape shape{};
+    /// The `local` size doesn't divide the launch.
+    bool uneven = false;
     auto operator<=>(const Variant&) const = default;
 };
 

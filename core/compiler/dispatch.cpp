@@ -58,11 +58,15 @@ ForkSize pad_to_groups(std::uint32_t dimensions, Triple global, std::size_t most
     return {dimensions, global, local};
 }
 
-Dispatch dispatch_groups(const Lowered& lowered, const ForkSize& fork, const DeviceInfo& device, bool in_runs,
-                         std::span<const std::size_t> local_bytes) {
+Dispatch dispatch_groups(const Lowered& lowered, const Fit& fit, const DeviceInfo& device, bool in_runs) {
+    ForkSize fork = fit.fork;
+    for (unsigned d = 0; d < 3; ++d)
+        fork.global[d] = divide_up(fork.global[d], fork.local[d]) * fork.local[d];
     Dispatch result{{fork.dimensions, fork.global, fork.local}, {fork.offset.begin(), fork.offset.end()}};
+    if (fit.variant.uneven)
+        result.hidden.insert(result.hidden.end(), fit.fork.global.begin(), fit.fork.global.end());
     if (!in_runs) {
-        result.hidden.insert(result.hidden.end(), local_bytes.begin(), local_bytes.end());
+        result.hidden.insert(result.hidden.end(), fit.local_bytes.begin(), fit.local_bytes.end());
         return result;
     }
     const std::size_t groups = fork.items() / fork.group_items();
@@ -85,7 +89,7 @@ Dispatch dispatch_form(const Lowered& lowered, const Fit& fit, const DeviceInfo&
                        : pad_to_groups(work.dimensions, work.global, std::min(most, best), device);
     };
     switch (lowered.form) {
-    case Form::exact: return dispatch_groups(lowered, fork, device, in_runs, fit.local_bytes);
+    case Form::exact: return dispatch_groups(lowered, fit, device, in_runs);
     case Form::padded: {
         const auto range = [&](unsigned d) { return fork.global[d] | std::uint64_t{fork.offset[d]} << 32; };
         return {spread(fork), {range(0), range(1), range(2), fork.dimensions}};

@@ -12,6 +12,8 @@ Fit fit(const Study& study, const Call& call) {
     for (std::size_t i = 0; i < study.kernel.parameters.size(); ++i)
         if (study.kernel.parameters[i].kind == clc::Parameter::Kind::local)
             result.local_bytes.push_back(call.bytes(i));
+    for (unsigned d = 0; d < 3 && variant.form == Form::exact; ++d)
+        variant.uneven |= call.fork.global[d] % call.fork.local[d] != 0;
     if (variant.form == Form::exact && study.target.tuning.loops_over_items) {
         variant.local = call.fork.local;
         for (const std::size_t bytes : result.local_bytes)

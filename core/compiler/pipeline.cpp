@@ -41,12 +41,14 @@ Unit Pipeline::prepare(const clc::Kernel& kernel) {
     bool promoted = true;
     for (int round = 0; round < 4 && promoted; ++round) {
         simplify(unit);
+        RUN(follow_spaces, unit);
         RUN(follow_pointers, unit);
         RUN(remove_dead_code, unit);
         promoted = promote_objects(unit);
         check("promote_objects", unit);
     }
     if (promoted) simplify(unit);
+    RUN(resolve_spaces, unit);
     RUN(resolve_pointers, unit);
     RUN(pass_objects, unit);
     return unit;
@@ -102,7 +104,7 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
         if (lowered.width == 1) lowered.form = Form::padded;
     }
     if (lowered.form == Form::exact) {
-        RUN(gather_barriers, unit, target_);
+        RUN(gather_barriers, unit, target_, variant.uneven);
         RUN(launch_groups, unit, kernel, variant, target_.tuning);
     } else if (lowered.form == Form::wide) {
         RUN(launch_wide, unit, kernel, lowered.width);

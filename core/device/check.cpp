@@ -112,9 +112,12 @@ private:
         const auto& fork = op.fork;
         if (fork.dimensions < 1 || fork.dimensions > 3) refuse_op("needs 1 to 3 dimensions");
         if (fork.local == std::array<std::size_t, 3>{}) return;
+        const auto takes_uneven_groups = [&options = op.code->options] {
+            return options.find("-cl-std=CL2.0") != options.npos ||
+                   options.find("-cl-std=CL3.0") != options.npos;
+        };
         for (std::uint32_t d = 0; d < fork.dimensions; ++d)
-            if (fork.local[d] == 0 ||
-                (fork.local[d] != fork.global[d] && fork.global[d] % fork.local[d] != 0))
+            if (fork.local[d] == 0 || (fork.global[d] % fork.local[d] != 0 && !takes_uneven_groups()))
                 refuse_op(fmt::format("has local size {} in dimension {}, which doesn't divide {}",
                                       fork.local[d], d, fork.global[d]));
     }

@@ -1,5 +1,6 @@
 #include "graph/launch.hpp"
 
+#include "clc/tree/builtins.hpp"
 #include "graph/binding.hpp"
 
 namespace lazycl::graph {
@@ -27,11 +28,22 @@ void check_local(const KernelSource& source, const ForkSize& fork) {
         if (required && fork.local[d] != (*required)[d])
             refuse_call(source.label, "'local' is {} in dimension {}, but reqd_work_group_size says {}.",
                         fork.local[d], d, (*required)[d]);
-        if (fork.local[d] == 0 || fork.global[d] % fork.local[d] != 0)
-            refuse_call(source.label,
-                        "in dimension {}, the 'local' size {} doesn't divide the 'global' size {}.", d,
-                        fork.local[d], fork.global[d]);
+        if (fork.local[d] == 0 ||
+            (fork.global[d] % fork.local[d] != 0 && !source.kernel->takes_uneven_groups))
+            refuse_call(
+                source.label, "in dimension {}, the 'local' size {} doesn't divide the 'global' size {}.{}",
+                d, fork.local[d], fork.global[d],
+                fork.local[d] == 0
+                    ? ""
+                    : "\nOnly a strict call under -cl-std=CL2.0 or CL3.0 may end in a smaller group.");
     }
+    const auto& local = fork.local;
+    if (source.kernel->exchange_slots != 0 &&
+        double(local[0]) * double(local[1]) * double(local[2]) > clc::most_collective_items)
+        refuse_call(source.label,
+                    "the 'local' size is {}x{}x{}, but work-group and sub-group functions take at most {} "
+                    "work-items.",
+                    local[0], local[1], local[2], clc::most_collective_items);
 }
 
 } // namespace

@@ -62,6 +62,46 @@ const std::string busy = "int i = get_global_id(0); uint x = i; for (int r = 0; 
 
 } // namespace
 
+BOOST_AUTO_TEST_CASE(sub_groups_and_generic_pointers_have_their_faults) {
+    const Runtime lz{open_reference("1")};
+    const auto fault_of = [&](const std::string& body, std::size_t global = 64) {
+        return message_of([&] {
+            lz.eval(
+                {lz.call("opencl1.2:(global int* out) { local int cells[64]; int id = get_local_id(0), own;" +
+                             body + "}",
+                         {.global = global, .local = 64, .options = "-cl-std=CL2.0"}, {out(128)})});
+        });
+    };
+    const std::string store = "cells[id] = id; sub_group_barrier(1);";
+    const std::pair<std::string, std::string> cases[] = {
+        {store + "out[id] = cells[id ^ 31]; sub_group_barrier(1); cells[id] = 0;", ""},
+        {store + "barrier(1); out[id] = cells[id ^ 32];", ""},
+        {store + "out[id] = cells[id ^ 32];", "work-item 32: data race: write"},
+        {store + "out[id] = cells[id ^ 1]; cells[id] = 0;", "data race"},
+        {store + "sub_group_barrier(1); if (id == 40) out[0] = cells[0];", "work-item 40: data race: read"},
+        {"cells[id] = 1; work_group_all(1); out[id] = cells[id ^ 1];", "data race"},
+        {"if (id == 0) *cells = 1; if (id >= 32) sub_group_barrier(1); work_group_all(1); if (id == 1) *out "
+         "= *cells;",
+         "data race"},
+        {"if (id >= 32) out[id] = sub_group_reduce_add(1);", ""},
+        {"if (id > 32) out[id] = sub_group_reduce_add(1);",
+         "work-item 33: divergent sub_group_reduce_add: work-item 32 finished without reaching it"},
+        {"if (id < 32) out[id] = work_group_reduce_add(1);", "work-item 32: divergent work_group_reduce_add"},
+        {"int* any = id ? &own : (int*)out; *(global int*)any = 1;",
+         "work-item 1: cast of a generic pointer into private variable 'own' to one into global memory"},
+        {"int* any = &own; atomic_fetch_add(any, 1);", "atomic update of private variable 'own'"},
+        {"int* any = cells; *any = id;", "work-item 1: data race"},
+    };
+    for (const auto& [body, fault] : cases) {
+        const std::string message = fault_of(body);
+        BOOST_TEST((fault.empty() ? message.empty() : message.find(fault) != std::string::npos),
+                   body << " gave: " << message);
+    }
+    BOOST_TEST(fault_of("out[64 * get_group_id(0) + id + 61] = 1;", 67) == "");
+    BOOST_TEST(fault_of("out[64 * get_group_id(0) + id + 61] = 1;", 68).find("work-item 67: out-of-bounds") !=
+               std::string::npos);
+}
+
 BOOST_AUTO_TEST_CASE(each_fault_gets_its_message_and_near_misses_get_none) {
     const std::string text = base::read_file(LAZYCL_FAULTS);
     const auto port = open_reference("2");

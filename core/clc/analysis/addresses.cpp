@@ -64,6 +64,10 @@ bool mixes_addresses_and_numbers(const Expr& expr) {
     case ExprKind::pointer_to_integer:
     case ExprKind::integer_to_pointer: return true;
     case ExprKind::pointer_cast:
+        // A store through it could put a pointer into a buffer unseen.
+        if (expr.type->pointee.space == AddressSpace::generic && expr.type->element->holds_pointer &&
+            expr.operands[0]->type->pointee.space == AddressSpace::global)
+            return true;
         return !agree_on_addresses(*expr.operands[0]->type->element, *expr.type->element);
     case ExprKind::member: return expr.operands[0]->type->is_union && expr.operands[0]->type->holds_pointer;
     // The host reads a buffer as bytes.

@@ -6,12 +6,16 @@
 namespace lazycl::clc {
 namespace {
 
+bool may_lie_in(const Target& target, AddressSpace space) {
+    return space == AddressSpace::generic || target.qualifiers().space == space;
+}
+
 /// The targets after a cast to `pointer`.
 Targets cast_targets(const Targets& targets, const CType& pointer) {
     Targets result;
     for (Target target : targets) {
         target.unlocked |= !pointer.pointee.is_const;
-        if (target.qualifiers().space == pointer.pointee.space) result.insert(target);
+        if (may_lie_in(target, pointer.pointee.space)) result.insert(target);
     }
     return result;
 }
@@ -74,7 +78,7 @@ Targets Aliases::loaded(const Expr& lvalue) const {
     const Qualifiers wanted = lvalue.type->pointee;
     std::erase_if(targets, [&](const Target& target) {
         const bool locked = target.qualifiers().is_const && !target.unlocked && !overlays_pointers_;
-        return target.qualifiers().space != wanted.space || (locked && !wanted.is_const);
+        return !may_lie_in(target, wanted.space) || (locked && !wanted.is_const);
     });
     return targets;
 }
@@ -94,6 +98,7 @@ Targets Aliases::of(const Expr& value) const {
     case ExprKind::modify: return loaded(*value.operands[0]);
     case ExprKind::address:
     case ExprKind::decay: return containing(*value.operands[0]);
+    case ExprKind::builtin: // to_global and the like
     case ExprKind::pointer_cast: return cast_targets(of(*value.operands[0]), *value.type);
     case ExprKind::integer_to_pointer:
         return cast_targets(puns_ ? made_from_numbers() : exposed(), *value.type);

@@ -1,6 +1,7 @@
 #include "clc/analysis/accesses.hpp"
 #include "clc/analysis/addresses.hpp"
 #include "clc/analysis/exact_sums.hpp"
+#include "clc/analysis/phases.hpp"
 #include "clc/analysis/walk.hpp"
 #include "clc/kernel.hpp"
 #include "clc/large_stack.hpp"
@@ -27,6 +28,10 @@ AtomicKind atomic_kind(const Expr& atomic) {
     case Builtin::atomic_max: return {atomic.builtin, type};
     default: return {atomic.builtin, bits};
     }
+}
+
+bool stores_zero(const Expr& store) {
+    return store.operands[1]->kind == ExprKind::constant && store.operands[1]->bits == 0;
 }
 
 /// `functions` has each after its callees, and so the kernel last.
@@ -66,6 +71,7 @@ public:
             for_each_expr(*function->body, [&](const Expr& expr) { expression(expr); });
         }
         find_exact_sums(kernel_, functions_, aliases_);
+        kernel_.local_bytes += kernel_.exchange_slots * kernel_.exchange_bytes;
         find_direct_parameters();
         trace_accesses(*kernel_.function, aliases_, analysis_.parameters);
         classify_parameters();
@@ -86,14 +92,9 @@ private:
     void statement(const Stmt& stmt) {
         const bool once = stmt.value && stmt.value->kind == ExprKind::constant && stmt.value->bits == 0;
         kernel_.loops |= (stmt.kind == StmtKind::loop && !once) || stmt.backward;
-        if (stmt.kind == StmtKind::expression) dropped_.insert(stmt.value);
-        if (stmt.step) dropped_.insert(stmt.step);
     }
 
     void expression(const Expr& expr) {
-        if (expr.kind == ExprKind::discard || expr.kind == ExprKind::comma) dropped_.insert(expr.operands[0]);
-        if ((expr.kind == ExprKind::comma || expr.kind == ExprKind::conditional) && dropped_.contains(&expr))
-            dropped_.insert(expr.operands.begin() + 1, expr.operands.end());
         if (is_store(expr) && whole_object(*expr.operands[0]).kind == ExprKind::deref)
             write(expr, aliases_.containing(*expr.operands[0]));
         if (expr.kind == ExprKind::builtin) builtin(expr);
@@ -103,7 +104,8 @@ private:
             depends(expr.location,
                     "this relates pointers into two objects, whose places differ between devices.");
         analysis_.communicates |=
-            expr.qualifiers.is_volatile && expr.qualifiers.space == AddressSpace::global;
+            expr.qualifiers.is_volatile &&
+            (expr.qualifiers.space == AddressSpace::global || expr.qualifiers.space == AddressSpace::generic);
     }
 
     void write(const Expr& expr, const Targets& targets) {
@@ -119,6 +121,7 @@ private:
     void builtin(const Expr& expr) {
         if (const Expr* pointer = written_pointer(expr)) write(expr, aliases_.of(*pointer));
         switch (expr.builtin) {
+        case Builtin::get_enqueued_local_size:
         case Builtin::get_local_size:
         case Builtin::get_local_id:
         case Builtin::get_num_groups:
@@ -128,9 +131,21 @@ private:
         case Builtin::async_work_group_strided_copy:
         case Builtin::wait_group_events: kernel_.observes_group = true; break;
         case Builtin::mem_fence: analysis_.communicates = true; break;
+        case Builtin::sub_group_barrier: collective(0); break;
         default:
             if (is_builtin_of(expr, BuiltinGroup::atomic)) atomic(expr);
+            if (is_builtin_of(expr, BuiltinGroup::collective))
+                collective(std::max(size_of(expr.type->scalar), 4U));
         }
+    }
+
+    /// Each work-item may have to put so many bytes into `local` memory.
+    void collective(std::size_t bytes) {
+        kernel_.observes_group = true;
+        const auto sizes =
+            kernel_.required_local.value_or(std::array<std::size_t, 3>{most_collective_items, 1, 1});
+        kernel_.exchange_slots = std::min<std::size_t>(sizes[0] * sizes[1] * sizes[2], most_collective_items);
+        kernel_.exchange_bytes = std::max(kernel_.exchange_bytes, bytes);
     }
 
     void atomic(const Expr& expr) {
@@ -145,15 +160,26 @@ private:
         if (expr.builtin == Builtin::atomic_cmpxchg ||
             (expr.builtin == Builtin::atomic_xchg && is_float(expr.type->scalar)))
             is_in_order(name, " If this is a loop that adds floats, call atomic_add_exact in its place.");
-        else if (expr.builtin == Builtin::atomic_xchg)
+        else if (expr.builtin == Builtin::atomic_fetch_add)
+            is_in_order(
+                "this atomic_fetch_add of floats",
+                " It is exact only if its result is unused, it is into global memory, and the kernel does "
+                "nothing else with that buffer.");
+        else if (expr.builtin == Builtin::atomic_xchg ||
+                 (expr.builtin == Builtin::atomic_store && !stores_zero(expr)))
             is_in_order(name);
-        else if (!dropped_.contains(&expr))
+        else if (!dropped_.contains(&expr) && expr.builtin != Builtin::atomic_load)
             is_in_order(fmt::format("the value that {} returns is used, and it", name));
         const AtomicKind kind = atomic_kind(expr);
-        for (const Target& target : aliases_.of(*expr.operands[0]))
-            if (atomics_.try_emplace(target.variable, kind).first->second != kind)
-                is_in_order(fmt::format("{} is a second kind of atomic on '{}', so the result", name,
-                                        target.variable->name));
+        for (const Target& target : aliases_.of(*expr.operands[0])) {
+            // A barrier orders nothing across groups.
+            const bool is_local = target.qualifiers().space == AddressSpace::local;
+            if (is_local && phases_.empty()) phases_ = phases_of_atomics(*kernel_.function);
+            for (const std::size_t phase : is_local ? phases_[&expr] : std::vector<std::size_t>{0})
+                if (atomics_.try_emplace({target.variable, phase}, kind).first->second != kind)
+                    is_in_order(fmt::format("{} is a second kind of atomic on '{}', so the result", name,
+                                            target.variable->name));
+        }
     }
 
     /// Makes the kernel order-dependent. The first cause is told, or the first that comes with advice.
@@ -209,9 +235,9 @@ private:
     const std::vector<const Function*> functions_;
     const Aliases aliases_;
     Analysis analysis_;
-    /// Expressions whose value nothing uses.
-    std::set<const Expr*> dropped_;
-    std::map<const Variable*, AtomicKind> atomics_;
+    const std::set<const Expr*> dropped_ = dropped_values(functions_);
+    AtomicPhases phases_;
+    std::map<std::pair<const Variable*, std::size_t>, AtomicKind> atomics_;
     bool advised_ = false;
 };
 

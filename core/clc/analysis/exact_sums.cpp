@@ -62,7 +62,66 @@ private:
                     buffer.name, spelling(*add.operands[1]->type), place.file, place.line));
 }
 
+/// Strikes out those of `adds` that can't be exact in this kernel. Whether it found any.
+bool strike_out_adds(const Function& kernel, std::set<const Expr*>& adds) {
+    const std::vector<const Function*> functions = reachable_functions(kernel);
+    const Aliases aliases(kernel, functions);
+    ConstViews views(aliases);
+    for (const Function* function : functions)
+        for_each_expr(*function->body, [&](const Expr& expr) { views.note(expr); });
+    // The type of all that is added to each object, or null once anything else is done with it.
+    std::map<const Variable*, const CType*> added;
+    std::vector<const Expr*> reached;
+    for (const Function* function : functions)
+        for_each_expr(*function->body, [&](const Expr& expr) {
+            if (adds.contains(&expr)) reached.push_back(&expr);
+            const CType* type = adds.contains(&expr) || is_exact_add(expr) ? expr.operands[1]->type : nullptr;
+            for (const Expr* pointer : accessed_pointers(expr))
+                for (const Target& target : pointer ? aliases.of(*pointer) : Targets{}) {
+                    if (target.is_buffer && !views.may_lead_to(*pointer, target.variable)) continue;
+                    const CType*& known = added.try_emplace(target.variable, type).first->second;
+                    if (known != type || target.qualifiers().space != AddressSpace::global) known = nullptr;
+                }
+        });
+    const std::size_t before = adds.size();
+    for (const Expr* add : reached)
+        for (const Target& target : aliases.of(*add->operands[0]))
+            if (!added[target.variable]) adds.erase(add);
+    return adds.size() != before;
+}
+
 } // namespace
+
+void make_adds_exact(Program& program, std::span<const Function* const> kernels) {
+    std::set<const Expr*> adds = dropped_values(program.functions);
+    std::erase_if(adds, [](const Expr* expr) {
+        return expr->kind != ExprKind::builtin || expr->builtin != Builtin::atomic_fetch_add ||
+               expr->operands[0]->type->pointee.space == AddressSpace::local;
+    });
+    while (!adds.empty() && std::ranges::any_of(kernels, [&](const Function* kernel) {
+        return strike_out_adds(*kernel, adds);
+    })) {
+    }
+    for (const Expr* found : adds) {
+        auto& add = const_cast<Expr&>(*found);
+        const auto made = [&](Expr node) {
+            node.location = add.location;
+            return &program.expr_arena.emplace_back(std::move(node));
+        };
+        const Expr* pointer = made({.kind = ExprKind::pointer_cast,
+                                    .has_effects = add.operands[0]->has_effects,
+                                    .type = program.types.pointer(add.type, {AddressSpace::global}),
+                                    .operands = {add.operands[0]}});
+        const Expr* exact = made({.kind = ExprKind::builtin,
+                                  .builtin = Builtin::atomic_add_exact,
+                                  .has_effects = true,
+                                  .type = void_type(),
+                                  .operands = {pointer, add.operands[1]}});
+        // It keeps its type, which the other arm of a `?:` may share.
+        add.kind = ExprKind::comma;
+        add.operands = {exact, made({.type = add.type})};
+    }
+}
 
 bool has_exact_sums(const Program& program) { return std::ranges::any_of(program.expr_arena, is_exact_add); }
 

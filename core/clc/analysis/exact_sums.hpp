@@ -13,4 +13,8 @@ bool has_exact_sums(const Program& program);
 /// CompileError for any other access that may be to such a buffer.
 void find_exact_sums(Kernel& kernel, std::span<const Function* const> functions, const Aliases& aliases);
 
+/// Puts atomic_add_exact in the place of each atomic_fetch_add of floats whose result is unused, if every
+/// kernel that reaches it may then still do all that it does.
+void make_adds_exact(Program& program, std::span<const Function* const> kernels);
+
 } // namespace lazycl::clc

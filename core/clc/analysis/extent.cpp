@@ -84,7 +84,8 @@ private:
         if (which >= global_offset) return fork_.offset[which - global_offset];
         if (which < local_size) return fork_.global[which - global_size];
         const unsigned d = (which - local_size) % 3;
-        failed_ |= fork_.local[d] == 0;
+        // Nothing is certain of groups that differ in size.
+        failed_ = failed_ || fork_.local[d] == 0 || fork_.global[d] % fork_.local[d] != 0;
         return which < group_count || failed_ ? fork_.local[d] : fork_.global[d] / fork_.local[d];
     }
 

@@ -108,6 +108,7 @@ Symbolic symbolic_query(Builtin query, const Symbolic& dimension) {
     case Builtin::get_local_id: return {axis_polynomial(local_id + *d)};
     case Builtin::get_group_id: return {axis_polynomial(group_id + *d)};
     case Builtin::get_global_size: return {factor_polynomial(global_size + *d)};
+    case Builtin::get_enqueued_local_size:
     case Builtin::get_local_size: return {factor_polynomial(local_size + *d)};
     case Builtin::get_num_groups: return {factor_polynomial(group_count + *d)};
     default: return {factor_polynomial(global_offset + *d)};

@@ -1,7 +1,6 @@
 #include "clc/analysis/walk.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace lazycl::clc {
 
@@ -34,6 +33,24 @@ std::vector<const Function*> reachable_functions(const Function& root) {
             if (seen.insert(callee).second) found.push_back(callee);
     std::sort(found.begin(), found.end(), [](auto* a, auto* b) { return a->index < b->index; });
     return found;
+}
+
+std::set<const Expr*> dropped_values(std::span<const Function* const> functions) {
+    std::set<const Expr*> dropped;
+    for (const Function* function : functions) {
+        for_each_stmt(*function->body, [&](const Stmt& stmt) {
+            if (stmt.kind == StmtKind::expression) dropped.insert(stmt.value);
+            if (stmt.step) dropped.insert(stmt.step);
+        });
+        for_each_expr(*function->body, [&](const Expr& expr) {
+            if (expr.kind == ExprKind::discard || expr.kind == ExprKind::comma)
+                dropped.insert(expr.operands[0]);
+            if ((expr.kind == ExprKind::comma || expr.kind == ExprKind::conditional) &&
+                dropped.contains(&expr))
+                dropped.insert(expr.operands.begin() + 1, expr.operands.end());
+        });
+    }
+    return dropped;
 }
 
 const Expr& whole_object(const Expr& lvalue) {

@@ -4,6 +4,7 @@
 #include "clc/tree/tree.hpp"
 
 #include <functional>
+#include <set>
 #include <utility>
 
 namespace lazycl::clc {
@@ -18,6 +19,9 @@ void for_each_stmt(const Stmt& root, const StmtVisitor& visit);
 
 /// The function and all that it calls at any remove, each after its callees.
 std::vector<const Function*> reachable_functions(const Function& root);
+
+/// The expressions whose value nothing uses.
+std::set<const Expr*> dropped_values(std::span<const Function* const> functions);
 
 /// The variable, temporary or deref that an lvalue is a part of.
 const Expr& whole_object(const Expr& lvalue);

@@ -89,9 +89,13 @@ std::optional<int> conversion_cost(const Expr& argument, const CType& to) {
     }
     if (from.is_scalar() && to.is_vector()) return from.scalar == to.scalar ? 4 : 5;
     if (to.is_pointer() && is_null_constant(argument)) return 3;
-    if (!from.is_pointer() || !to.is_pointer() || from.pointee.space != to.pointee.space) return std::nullopt;
+    if (!from.is_pointer() || !to.is_pointer() || !converts_space(from.pointee, to.pointee))
+        return std::nullopt;
     if (from.pointee.is_const && !to.pointee.is_const) return 6;
-    return from.element == to.element ? 1 : to.element->is_void() ? 3 : 6;
+    return (from.element == to.element ? 1
+            : to.element->is_void()    ? 3
+                                       : 6) +
+           (from.pointee.space != to.pointee.space);
 }
 
 } // namespace
@@ -112,6 +116,7 @@ public:
             const SpeltName spelt = decode_name(name_).value();
             return spelt.kind == ExprKind::builtin ? vector_memory(spelt) : conversion(spelt);
         }
+        if (const Expr* later = checker_.call_later(*row, given_, at_)) return later;
         node_.builtin = row->id;
         if (row->group == BuiltinGroup::shuffle) return shuffle();
         if (row->group == BuiltinGroup::output) return print();
@@ -284,7 +289,10 @@ private:
         const CType& from = *argument->type;
         const AddressSpace space = from.pointee.space;
         switch (letter) {
-        case 'A': require(generic->is_scalar()); [[fallthrough]];
+        case 'A':
+            require(generic->is_scalar());
+            if (space == AddressSpace::generic) return pointer(argument, type, true);
+            [[fallthrough]];
         case 'D': require(space == AddressSpace::global || space == AddressSpace::local); [[fallthrough]];
         case 'P':
         case 'Q': return pointer(argument, type, true);
@@ -322,6 +330,9 @@ private:
             given_[i] = operand(parameters[i], given_[i], generic);
         if (row.id == Builtin::atomic_add_exact && given_[0]->type->pointee.space == AddressSpace::local)
             checker_.fail(at_, "'{}' adds only into 'global' memory, but this pointer is 'local'", name_);
+        if (row.id == Builtin::atomic_add_exact && given_[0]->type->pointee.space == AddressSpace::generic)
+            given_[0] = checker_.cast(given_[0],
+                                      checker_.program_.types.pointer(generic, {AddressSpace::global}), at_);
         if (row.group == BuiltinGroup::division) {
             const Expr* dividend =
                 given_.size() == 2 ? given_[0] : checker_.constant(numeric_type(Scalar::i32), 1, at_);
@@ -339,8 +350,9 @@ private:
     Expr node_{.kind = ExprKind::builtin};
 };
 
-bool Checker::names_builtin(std::string_view name) {
+bool Checker::names_builtin(std::string_view name) const {
     const BuiltinInfo* row = find_builtin(name);
+    if (row && version < 200 && is_later_name(name)) return false;
     return (row && row->group != BuiltinGroup::vector_memory) || decode_name(name);
 }
 

@@ -21,7 +21,11 @@ const CType* numeric_type_named(std::string_view name);
 /// The types of the operands, for a message: "float, int4".
 std::string type_list(const Exprs& operands);
 /// Why a name that the standard knows is not in the language, or nothing.
-std::string_view refusal(std::string_view name);
+std::string_view refusal(std::string_view name, unsigned version);
+/// Whether the name came with OpenCL C 2.0. Under 1.2 it is the source's own.
+bool is_later_name(std::string_view name);
+/// Whether a pointer to `from` becomes one to `to` without a cast.
+bool converts_space(Qualifiers from, Qualifiers to);
 
 /// The code may well be valid, but we can't run it. That stops only the kernels that need it.
 struct RefusedCode : CompileError {
@@ -95,7 +99,7 @@ public:
     const Expr* modify(Operator op, const Expr* target, const Expr* operand, bool postfix, Location at);
 
     // calls.cpp
-    static bool names_builtin(std::string_view name);
+    [[nodiscard]] bool names_builtin(std::string_view name) const;
     const Expr* call_builtin(std::string_view name, Exprs arguments, Location at);
     const Expr* call(const Function& callee, Exprs arguments, Location at);
     /// The overload that fits best, or null if none fits, or if `exactly` and none fits without a conversion.
@@ -103,7 +107,9 @@ public:
                                     bool exactly, Location at) const;
 
 private:
-    const Expr* convert_pointer(const Expr* pointer, const CType* to);
+    /// A call that takes more than a row's shape to resolve, or null. later_calls.cpp
+    const Expr* call_later(const BuiltinInfo& row, const Exprs& arguments, Location at);
+    const Expr* convert_pointer(const Expr* pointer, const CType* to, bool is_cast = false);
     const Expr* swizzle(const Expr* base, std::span<const std::uint8_t> components, Location at);
     static void mark_address_taken(const Expr* lvalue);
     void check_assignable(const Expr* target, Location at);
@@ -116,6 +122,7 @@ private:
     const Expr* pointer_step(const Expr* pointer, const Expr* count, Location at);
 
     friend class BuiltinCall;
+    friend class LaterCall;
     Program& program_;
     bool has_dropped_code_ = false;
 };

@@ -31,7 +31,16 @@ std::string type_list(const Exprs& operands) {
 bool is_null_constant(const Expr& expr) {
     if (expr.kind != ExprKind::constant || expr.bits != 0) return false;
     if (!expr.type->is_pointer()) return is_integer(expr.type->scalar);
-    return expr.type->element->is_void() && expr.type->pointee.space == AddressSpace::private_;
+    const AddressSpace space = expr.type->pointee.space;
+    return expr.type->element->is_void() &&
+           (space == AddressSpace::private_ || space == AddressSpace::generic);
+}
+
+// A `const` variable at program scope lies in `constant` memory here, and in `global` memory for the
+// standard.
+bool converts_space(Qualifiers from, Qualifiers to) {
+    return from.space == to.space ||
+           (to.space == AddressSpace::generic && (from.space != AddressSpace::constant || from.is_const));
 }
 
 const Expr* Checker::make(Expr node) {
@@ -108,11 +117,12 @@ const Expr* Checker::condition(const Expr* expr) {
                  .operands = {expr, constant(expr->type, 0, expr->location)}});
 }
 
-const Expr* Checker::convert_pointer(const Expr* pointer, const CType* to) {
+const Expr* Checker::convert_pointer(const Expr* pointer, const CType* to, bool is_cast) {
     const Location at = pointer->location;
     if (pointer->type == to) return pointer;
     if (is_null_constant(*pointer)) return constant(to, 0, at);
-    if (pointer->type->pointee.space != to->pointee.space)
+    const bool narrows = converts_space(to->pointee, pointer->type->pointee);
+    if (!converts_space(pointer->type->pointee, to->pointee) && !(is_cast && narrows))
         fail(at, "can't convert '{}' to '{}': it points into {} memory, not {}", spelling(*pointer->type),
              spelling(*to), name_of(pointer->type->pointee.space), name_of(to->pointee.space));
     if (pointer->kind == ExprKind::constant) return constant(to, 0, at);
@@ -143,6 +153,7 @@ const Expr* Checker::cast(const Expr* expr, const CType* to, Location at) {
     if (to->is_void())
         return make({.kind = ExprKind::discard, .location = at, .type = to, .operands = {expr}});
 
+    if (from->is_pointer() && to->is_pointer()) return convert_pointer(expr, to, true);
     if (from->is_pointer() && to->is_scalar() && is_integer(to->scalar) && to->scalar != Scalar::boolean)
         return convert(
             make({.kind = ExprKind::pointer_to_integer, .location = at, .type = address, .operands = {expr}}),

@@ -58,14 +58,15 @@ void Parser::variable_declaration(const Specifiers& specifiers, const Declarator
     const Qualifiers qualifiers = declarator.declared.qualifiers;
     const bool lasts =
         !checker_.function || specifiers.storage == Word::static_ || specifiers.storage == Word::extern_;
-    if (qualifiers.space == AddressSpace::constant ||
-        (lasts && qualifiers.space == AddressSpace::private_ && qualifiers.is_const))
+    const bool may_last = qualifiers.space == AddressSpace::private_ ||
+                          (qualifiers.space == AddressSpace::global && options_.version >= 200);
+    if (qualifiers.space == AddressSpace::constant || (lasts && may_last && qualifiers.is_const))
         return constant_declaration(specifiers, declarator);
     if (lasts)
         checker_.refuse(at, "'{}' is refused: a variable that is static or at program scope must be constant",
                         declarator.name->text);
-    if (qualifiers.space == AddressSpace::global)
-        checker_.fail(at, "a variable can't itself be global. Is a '*' missing?");
+    if (qualifiers.space == AddressSpace::global || qualifiers.space == AddressSpace::generic)
+        checker_.fail(at, "a variable can't itself be {}. Is a '*' missing?", name_of(qualifiers.space));
     if (qualifiers.space == AddressSpace::local && !checker_.function->is_kernel)
         checker_.fail(at, "only a kernel can declare a local variable");
     if (qualifiers.space == AddressSpace::local && peek().is("="))
@@ -217,7 +218,8 @@ void Parser::check_kernel(const Function& kernel) const {
             checker_.refuse(parameter->location, "parameter '{}' of the kernel '{}' is '{}', but {}",
                             parameter->name, kernel.name, spelling(type), why);
         };
-        if (type.is_pointer() && type.pointee.space == AddressSpace::private_)
+        if (type.is_pointer() &&
+            (type.pointee.space == AddressSpace::private_ || type.pointee.space == AddressSpace::generic))
             refuse("a kernel's pointers must be global, constant or local");
         if (type.is_pointer() ? type.element->is_pointer() : type.holds_pointer)
             refuse("the host can't pass pointers inside data");

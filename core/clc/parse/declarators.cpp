@@ -80,8 +80,7 @@ Parser::Derivation Parser::parameter_list() {
         Qualified& declared = parameter.declared;
         if (parameter.is_function)
             checker_.fail(parameter.location, "function pointers are not part of OpenCL C");
-        if (declared.type->is_array())
-            declared = {program_.types.pointer(declared.type->element, declared.qualifiers)};
+        if (declared.type->is_array()) declared = {pointer_to(declared.type->element, declared.qualifiers)};
         if (declared.qualifiers.space != AddressSpace::private_)
             checker_.fail(parameter.location, "a parameter can't itself be {}. Is a '*' missing?",
                           name_of(declared.qualifiers.space));
@@ -102,7 +101,7 @@ void Parser::derive(Declarator& result, Derivation& step) {
         checker_.fail(step.location, "this type nests deeper than the limit of {}", limits::nesting);
     switch (step.kind) {
     case Derivation::Kind::pointer:
-        declared = {program_.types.pointer(declared.type, declared.qualifiers), step.qualifiers};
+        declared = {pointer_to(declared.type, declared.qualifiers), step.qualifiers};
         break;
     case Derivation::Kind::array: declared.type = array_of(declared.type, step.count, step.location); break;
     case Derivation::Kind::function:
@@ -111,6 +110,12 @@ void Parser::derive(Declarator& result, Derivation& step) {
         result.parameters = std::move(step.parameters);
         break;
     }
+}
+
+const CType* Parser::pointer_to(const CType* type, Qualifiers qualifiers) {
+    if (options_.version >= 200 && qualifiers.space == AddressSpace::private_ && !qualifiers.says_private)
+        qualifiers.space = AddressSpace::generic;
+    return program_.types.pointer(type, qualifiers);
 }
 
 const CType* Parser::array_of(const CType* element, std::optional<std::uint64_t> count, Location at) {

@@ -207,7 +207,7 @@ const Expr* Parser::identifier() {
     if (!symbol && (name.is("true") || name.is("false")))
         return checker_.constant(numeric_type(Scalar::boolean), name.is("true"), at);
     if (const Expr* known = symbol ? nullptr : checker_.named_constant(name.text(), at)) return known;
-    if (!symbol && !Checker::names_builtin(name.text()))
+    if (!symbol && !checker_.names_builtin(name.text()))
         fail_unknown(name, peek().is("(") ? "function" : "name");
     if (!peek().is("("))
         checker_.fail(at, "the function '{}' can only be called: OpenCL C has no function pointers",
@@ -222,7 +222,7 @@ const Expr* Parser::call(const Token& name, const std::vector<Function*>* overlo
     if (callee && (overloads->size() > 1 || facts_[callee].overloadable)) {
         // Overloads add to a built-in of their name, where a plain function hides it. They hide
         // atomic_add_exact too, which no other compiler has, and so a source may well define.
-        const bool has_builtin = Checker::names_builtin(name.text()) && !name.is("atomic_add_exact");
+        const bool has_builtin = checker_.names_builtin(name.text()) && !name.is("atomic_add_exact");
         callee = checker_.choose_overload(*overloads, given, has_builtin, at);
         if (!callee && !has_builtin)
             checker_.fail(at, "no form of '{}' takes ({})", name.text(), type_list(given));

@@ -84,7 +84,9 @@ const CType* Checker::common_pointer(const Expr* left, const Expr* right) {
     const CType* b = right->type;
     if (a->is_pointer() && is_null_constant(*right)) return a;
     if (b->is_pointer() && is_null_constant(*left)) return b;
-    if (!a->is_pointer() || !b->is_pointer() || a->pointee.space != b->pointee.space) return nullptr;
+    if (!a->is_pointer() || !b->is_pointer()) return nullptr;
+    if (!converts_space(b->pointee, a->pointee)) std::swap(a, b);
+    if (!converts_space(b->pointee, a->pointee)) return nullptr;
     return program_.types.pointer(a->element == b->element ? a->element : void_type(),
                                   {a->pointee.space, a->pointee.is_const || b->pointee.is_const,
                                    a->pointee.is_volatile || b->pointee.is_volatile});

@@ -76,7 +76,7 @@ void Parser::fail_expected(std::string_view what) const {
 
 void Parser::fail_unknown(const Token& name, std::string_view what) const {
     check_not_refused(name);
-    if (const std::string_view reason = refusal(name.text()); !reason.empty())
+    if (const std::string_view reason = refusal(name.text(), options_.version); !reason.empty())
         checker_.refuse(name.location, "'{}' is refused: {}", name.text(), reason);
     checker_.fail(name.location, "unknown {} '{}'", what, name.text());
 }

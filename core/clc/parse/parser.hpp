@@ -192,6 +192,7 @@ private:
     Derivation array_suffix();
     Derivation parameter_list();
     void derive(Declarator& result, Derivation& step);
+    const CType* pointer_to(const CType* type, Qualifiers qualifiers);
     const CType* array_of(const CType* element, std::optional<std::uint64_t> count, Location at);
     Qualified type_name();
     void check_object_type(const CType& type, Location at, std::string_view what) const;

@@ -15,6 +15,16 @@ const CType* predefined_type(std::string_view name) {
     return name.size() >= 4 ? numeric_type_named(name) : nullptr;
 }
 
+/// An atomic type is the plain one. A plain access beside an atomic one is a race, as it is under 1.2.
+const CType* later_type(std::string_view name) {
+    if (name == "memory_order" || name == "memory_scope") return numeric_type(Scalar::u32);
+    if (name == "atomic_flag") return numeric_type(Scalar::i32);
+    const CType* plain = name.starts_with("atomic_") ? name == "atomic_int" ? numeric_type(Scalar::i32)
+                                                                            : predefined_type(name.substr(7))
+                                                     : nullptr;
+    return plain && is_later_name(name) ? plain : nullptr;
+}
+
 /// Ignoring one of these would change what the program computes.
 constexpr std::string_view refused_attributes[] = {"vector_size",       "mode", "address_space", "cleanup",
                                                    "transparent_union", "alias"};
@@ -24,7 +34,8 @@ constexpr std::string_view refused_attributes[] = {"vector_size",       "mode", 
 std::optional<Parser::Qualified> Parser::typedef_name(const Token& token) {
     if (!token.is_identifier() || token.name->word != Word::none) return std::nullopt;
     const Symbol* symbol = symbols_.find(token.name);
-    const Qualified found = symbol ? symbol->alias : Qualified{predefined_type(token.text())};
+    Qualified found = symbol ? symbol->alias : Qualified{predefined_type(token.text())};
+    if (!symbol && !found.type && options_.version >= 200) found.type = later_type(token.text());
     return found.type ? std::optional(found) : std::nullopt;
 }
 
@@ -45,17 +56,19 @@ void Parser::add_qualifiers(Qualifiers& qualifiers, Qualifiers added, Location a
                           name_of(added.space));
         qualifiers.space = added.space;
     }
+    qualifiers.says_private |= added.says_private;
     qualifiers.is_const |= added.is_const;
     qualifiers.is_volatile |= added.is_volatile;
 }
 
-// qualifier: const | volatile | restrict | private | global | local | constant
+// qualifier: const | volatile | restrict | private | global | local | constant | generic
 bool Parser::qualifier(Qualifiers& qualifiers) {
     const Word word = peek().name->word;
-    if (word < Word::const_ || word > Word::constant) return false;
+    if (word < Word::const_ || word > Word::generic) return false;
     const int space = std::max(static_cast<int>(word) - static_cast<int>(Word::private_), 0);
     add_qualifiers(qualifiers,
-                   {static_cast<AddressSpace>(space), word == Word::const_, word == Word::volatile_},
+                   {static_cast<AddressSpace>(space), word == Word::const_, word == Word::volatile_,
+                    word == Word::private_ && options_.version >= 200},
                    take().location);
     return true;
 }
@@ -175,6 +188,10 @@ void Parser::attribute(Attributes& found) {
         found.vector_lanes = argument("(", 2, 16);
     } else if (name == "opencl_unroll_hint" && has_arguments) {
         found.unroll = std::max(argument("(", 0, INT32_MAX), 1u);
+    } else if (name == "intel_reqd_sub_group_size" && options_.version >= 200 && !options_.native) {
+        if (const std::uint32_t size = argument("(", 1, INT32_MAX); size != sub_group_items)
+            checker_.refuse(token.location, "a sub-group has {} work-items, so '{}' can't ask for {}",
+                            sub_group_items, name, size);
     } else if (name == "reqd_work_group_size") {
         found.required_local = {argument("(", 1, INT32_MAX), argument(",", 1, INT32_MAX),
                                 argument(",", 1, INT32_MAX)};

@@ -13,7 +13,7 @@ enum class Word : std::uint8_t {
     none,
     // These start a type.
     void_, bool_, char_, short_, int_, long_, float_, double_, signed_, unsigned_, struct_, union_, enum_, typeof_,
-    const_, volatile_, restrict_, private_, global, local, constant, attribute,
+    const_, volatile_, restrict_, private_, global, local, constant, generic, attribute,
     // These start a declaration.
     typedef_, static_, extern_, inline_, auto_, kernel,
     // The rest.

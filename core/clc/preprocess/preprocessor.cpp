@@ -32,6 +32,9 @@ Preprocessor::Preprocessor(SourceMap& sources, NameTable& names, Includes& inclu
         name->macro = &macros_.emplace_back(Macro{kind});
         name->predefined = true;
     }
+    if (options.version >= 200)
+        for (const std::string_view text : {"generic", "__generic"})
+            names_.intern(text)->word = Word::generic;
 }
 
 std::vector<Token> Preprocessor::run() {

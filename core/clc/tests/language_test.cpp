@@ -49,7 +49,7 @@ constexpr Refusal refused_programs[] = {
     {"kernel void k() {", "this '{' is never closed"},
     {"kernel void k(read_only image2d_t i) {}", "'read_only' is refused: images and samplers"},
     {"constant sampler_t s = 0;", "'sampler_t' is refused: images and samplers"},
-    {"kernel void k(global atomic_int* p) {}", "'atomic_int' is refused: OpenCL C 2.0"},
+    {"kernel void k(global atomic_int* p) {}", "'atomic_int' is refused: it is OpenCL C 2.0"},
     {"typedef int v __attribute__((vector_size(16)));", "'vector_size' is not supported"},
 };
 

@@ -31,7 +31,10 @@ bool is_well_typed(const Expr& e) {
         return type(0)->lanes == e.type->lanes && type(0) != e.type && type(0)->is_numeric();
     case ExprKind::reinterpret: return type(0)->size == e.type->size;
     case ExprKind::splat: return type(0) == e.type->element;
-    case ExprKind::pointer_cast: return type(0)->pointee.space == e.type->pointee.space;
+    case ExprKind::pointer_cast:
+        return type(0)->pointee.space == e.type->pointee.space ||
+               type(0)->pointee.space == AddressSpace::generic ||
+               e.type->pointee.space == AddressSpace::generic;
     case ExprKind::unary: return type(0) == e.type || (e.op == Operator::logical_not && is_mask);
     case ExprKind::binary:
         return type(0) == e.type && type(1) == e.type &&

@@ -95,6 +95,75 @@ BOOST_AUTO_TEST_CASE(an_enum_is_as_wide_as_its_values_need) {
     check_contains(error_of({.text = "enum { A = -1, B = ~0UL };"}), "don't fit in 64 bits");
 }
 
+BOOST_AUTO_TEST_CASE(later_names_are_a_source_s_own_under_1_2) {
+    BOOST_TEST(kernels_of({.text = R"(
+        typedef float atomic_int, memory_order;
+        __attribute__((overloadable)) long ctz(long x) { return x; }
+        float work_group_reduce_add(float x) { return x; }
+        _Static_assert(sizeof(ctz(1)) == 8 && sizeof(nan((ushort)0)) == 4);
+        kernel void k(global atomic_int* generic, int memory_order_relaxed, int pipe) {
+            int own, *to_global = &own;
+            private int* same = to_global;
+            *generic = work_group_reduce_add(*same);
+        })"}) == "k |");
+}
+
+BOOST_AUTO_TEST_CASE(wrong_later_code_is_refused_with_its_cause) {
+    constexpr std::pair<const char*, const char*> cases[] = {
+        {"global int* g = any;", "points into generic memory, not global"},
+        {"any = table;", "points into constant memory, not generic"},
+        {"(local int*)p;", "points into global memory, not local"},
+        {"generic int x;", "can't itself be generic"},
+        {"*(int*)(const int*)in = 1;", "which is const"},
+        {"int x; atomic_fetch_add(&x, 1);", "no form of 'atomic_fetch_add' takes (int*, int)"},
+        {"atomic_fetch_or((global float*)p, 1);", "no form of 'atomic_fetch_or'"},
+        {"atomic_load_explicit(p);", "takes 2 to 3 argument(s), but 1 came"},
+        {"atomic_compare_exchange_strong(p, 1, 2);", "no form of"},
+        {"work_group_reduce_add((int2)(1));", "no form of"},
+        {"sub_group_shuffle(p, 1);", "no form of"},
+        {"get_sub_group_id(1);", "takes 0 argument(s)"},
+        {"sub_group_ballot(1);", "'sub_group_ballot' is refused"},
+        {"read_pipe(1, p);", "pipes are not supported"},
+        {"enqueue_kernel(1);", "enqueueing from a device"},
+        {"int (^twice)(int);", "blocks are refused"},
+        {"static global int calls;", "'calls' is refused"},
+    };
+    const std::string head = "(global int* p, global const int* in, constant int* table) { int* any = p;\n";
+    for (const auto& [code, message] : cases)
+        check_contains(error_of({.text = head + code + "}", .options = "-cl-std=CL2.0"}), message);
+    check_contains(error_of({.text = "kernel void k(int* p) {}", .options = "-cl-std=CL2.0"}),
+                   "must be global");
+}
+
+BOOST_AUTO_TEST_CASE(later_atomics_are_order_dependent_only_where_they_must_be) {
+    const auto kernel_with = [](const std::string& body) {
+        const Module module =
+            compile({.text = "void add(atomic_float* p) { atomic_fetch_add(p, 1); }\n"
+                             "(global atomic_float* f, global atomic_int* g, local atomic_int* l) {" +
+                             body + "}",
+                     .options = "-cl-std=CL3.0"});
+        check_module(module);
+        return module.kernels.at(0);
+    };
+    for (const char* body : {"atomic_fetch_add(g, 1); atomic_fetch_sub_explicit(g, 2, memory_order_relaxed);",
+                             "atomic_fetch_max(f, 1);",
+                             "atomic_store(l, 0); barrier(1); atomic_fetch_add(l, 1); barrier(1); "
+                             "atomic_fetch_add(g, atomic_load(l));"})
+        BOOST_TEST(!kernel_with(body).order_dependent, body);
+    for (const char* body :
+         {"atomic_store(g, get_global_id(0));", "atomic_fetch_add(l, 1); *g = atomic_load(l);",
+          "atomic_fetch_add(g, 1); barrier(1); *f = atomic_load(g);", "*g = atomic_fetch_add(f, 1);",
+          "for (int i = 0; i < 2; ++i) { atomic_fetch_add(l, 1); barrier(1); *g = atomic_load(l); }",
+          "add(f); f[1] = 2;", "add((local atomic_float*)l);",
+          "int e = 0; atomic_compare_exchange_weak(g, &e, 1);"})
+        BOOST_TEST(kernel_with(body).order_dependent, body);
+    for (const char* body :
+         {"add(f);", "if (*g) (void)atomic_fetch_sub(f, 1);", "*g ? atomic_fetch_add(f, 1) : 0;"}) {
+        const Kernel kernel = kernel_with(body);
+        BOOST_TEST((kernel.sums_exactly && !kernel.order_dependent), body);
+    }
+}
+
 BOOST_AUTO_TEST_CASE(a_refusal_stops_only_the_kernels_that_need_it) {
     const std::string source = R"(
         int later(void);

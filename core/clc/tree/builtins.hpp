@@ -40,6 +40,12 @@ enum class BuiltinGroup : std::uint8_t {
     atomic,
     synchronization,
     async,
+    /// to_global(p) and the like, for a generic p: p, or null if it points into another space.
+    address_space,
+    /// What a work-group or sub-group computes together: see Collective.
+    collective,
+    /// Never in the tree: parse/later_calls.cpp spells them out.
+    composed,
     /// printf(format, ...). The format is the decay of a string literal's variable. Scalars narrower than
     /// `int` are promoted; a `float` stays one.
     output,
@@ -81,6 +87,25 @@ struct BuiltinInfo {
 };
 
 const BuiltinInfo& info(Builtin builtin);
+
+/// The work-items of a sub-group, on every device. A group's last one may have fewer.
+constexpr unsigned sub_group_items = 32;
+/// The most work-items in a group whose kernel calls a collective function or sub_group_barrier.
+constexpr unsigned most_collective_items = 1024;
+
+struct Collective {
+    /// `pick` gives the value of the work-item whose linear id is its second operand, or if there is none the
+    /// caller's own. It alone takes vectors.
+    enum class Kind : std::uint8_t { reduce, inclusive_scan, exclusive_scan, pick } kind;
+    enum class Operation : std::uint8_t { add, min, max } operation;
+    bool of_sub_group;
+};
+
+constexpr Collective collective_of(Builtin builtin) {
+    const int row = static_cast<int>(builtin) - static_cast<int>(Builtin::work_group_reduce_add);
+    return {static_cast<Collective::Kind>(row % 10 / 3), static_cast<Collective::Operation>(row % 10 % 3),
+            row >= 10};
+}
 
 /// Every row and every alias. An alias has its own name and types, and the rest of its target's row.
 std::span<const BuiltinInfo> builtin_table();

@@ -134,7 +134,7 @@ enum class ExprKind : std::uint8_t {
     splat,
     /// The lanes of all operands in a row: two or more scalars and vectors of our scalar type.
     vector,
-    /// The pointer a as another pointer type of the same address space.
+    /// The pointer a as another pointer type: of the same address space, or to or from the generic one.
     pointer_cast,
     /// The pointer a as a `ulong`, and the `ulong` a as a pointer.
     pointer_to_integer,
@@ -187,6 +187,8 @@ struct Expr {
     /// that stores, synchronises or prints.
     bool has_effects = false;
     bool postfix = false;
+    /// An atomic whose memory order is not relaxed: a fence stands before it, and one after.
+    bool fenced = false;
 
     /// convert and vstore_half. Always filled in: toward_zero is the default from floating to integer, and
     /// nearest_even otherwise. It means nothing between integers.

@@ -55,7 +55,7 @@ std::string_view name_of(Scalar scalar) {
 }
 
 std::string_view name_of(AddressSpace space) {
-    constexpr std::string_view names[] = {"private", "global", "local", "constant"};
+    constexpr std::string_view names[] = {"private", "global", "local", "constant", "generic"};
     return names[static_cast<unsigned>(space)];
 }
 
@@ -86,6 +86,7 @@ const CType* numeric_type(Scalar scalar, unsigned lanes) {
 }
 
 const CType* TypeTable::pointer(const CType* pointee, Qualifiers qualifiers) {
+    qualifiers.says_private = false;
     const unsigned key =
         static_cast<unsigned>(qualifiers.space) * 4 + qualifiers.is_const * 2 + qualifiers.is_volatile;
     const CType*& type = derived_[{pointee, CType::Kind::pointer, key}];

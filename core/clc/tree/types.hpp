@@ -38,7 +38,8 @@ constexpr Scalar integer_scalar(unsigned bytes, bool with_sign) {
 /// "uchar", "float".
 std::string_view name_of(Scalar scalar);
 
-enum class AddressSpace : std::uint8_t { private_, global, local, constant };
+/// Only what a pointer points at can be `generic`: it then lies in any of the others.
+enum class AddressSpace : std::uint8_t { private_, global, local, constant, generic };
 /// "private", "global".
 std::string_view name_of(AddressSpace space);
 
@@ -46,6 +47,8 @@ struct Qualifiers {
     AddressSpace space = AddressSpace::private_;
     bool is_const = false;
     bool is_volatile = false;
+    /// The source says `private`, so a pointer to it is not generic. Never set in a type.
+    bool says_private = false;
     bool operator==(const Qualifiers&) const = default;
 };
 

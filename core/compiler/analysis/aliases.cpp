@@ -98,7 +98,10 @@ std::vector<Object*> PointerTargets::of(const Instruction& access) const {
     const Targets targets = targets_of(access.operands[1]);
     std::vector<Object*> objects = targets.unknown ? reachable_ : targets.objects;
     std::erase_if(objects, [&](const Object* object) {
-        return object->space != access.access.space || (object->read_only && !access.is(Opcode::load));
+        const bool in_space = access.access.space == AddressSpace::generic
+                                  ? object->space != AddressSpace::private_ || !access.is(Opcode::atomic)
+                                  : object->space == access.access.space;
+        return !in_space || (object->read_only && !access.is(Opcode::load));
     });
     return objects;
 }

@@ -55,7 +55,7 @@ Instruction Builder::access(Opcode opcode, const Address& address, unsigned byte
                      .bytes = static_cast<std::uint8_t>(bytes),
                      .alignment = static_cast<std::uint8_t>(std::min<std::uint64_t>(address.alignment, 16)),
                      .is_volatile = address.is_volatile && address.space != AddressSpace::private_};
-    if (address.tag->is(Opcode::tag)) {
+    if (address.tag->is(Opcode::tag) && address.tag->object()->space == address.space) {
         result.objects = address.tag->objects;
         result.operands[1] = constant(i32, 0);
     }
@@ -105,7 +105,7 @@ void Builder::copy(const Address& to, const Address& from, std::uint64_t bytes,
 
     const std::uint64_t word =
         alignment_after(std::min({to.alignment, from.alignment, std::uint64_t{8}}), bytes);
-    const bool apart = to.space != from.space;
+    const bool apart = to.space != from.space && std::max(to.space, from.space) != AddressSpace::generic;
     const Value backward =
         apart ? constant(boolean, 0) : compare(Opcode::signed_less, from.offset, to.offset);
     count(constant(i64, 0), constant(i64, bytes / word), nullptr, {}, [&](Value round) {

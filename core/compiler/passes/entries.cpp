@@ -4,7 +4,7 @@ namespace lazycl::compiler {
 
 Item::Item(Builder& b) : dimensions(b.constant(i64, 1)) {
     for (auto* ids : {&id, &offset, &local_id, &group_id}) ids->fill(b.constant(i64, 0));
-    for (auto* sizes : {&size, &local_size, &groups}) sizes->fill(b.constant(i64, 1));
+    for (auto* sizes : {&size, &local_size, &enqueued_size, &groups}) sizes->fill(b.constant(i64, 1));
 }
 
 Value Item::answer(Question question) const {
@@ -15,6 +15,7 @@ Value Item::answer(Question question) const {
     case Builtin::get_global_offset: return offset[d];
     case Builtin::get_local_id: return local_id[d];
     case Builtin::get_local_size: return local_size[d];
+    case Builtin::get_enqueued_local_size: return enqueued_size[d];
     case Builtin::get_group_id: return group_id[d];
     case Builtin::get_num_groups: return groups[d];
     default: return dimensions;

@@ -16,7 +16,7 @@ struct Item {
     explicit Item(Builder& b);
     [[nodiscard]] Value answer(Question question) const;
 
-    std::array<Value, 3> id, size, offset, local_id, local_size, group_id, groups;
+    std::array<Value, 3> id, size, offset, local_id, local_size, enqueued_size, group_id, groups;
     Value dimensions;
 };
 

@@ -10,6 +10,10 @@
 //                                      stopped = 0; label out
 //                                      barrier
 //                                      if uniform(stopped == 0): break
+//
+// Sub-groups may take paths of their own to their barriers, and in an uneven launch some work-items take
+// none. Then each also says in `local` memory what it waits for, and one at the group's barrier sits out the
+// rounds until no sub-group has anything left to do.
 #include "compiler/analysis/uniformity.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
@@ -28,7 +32,7 @@ bool is_sure_to_wait(const Instruction& it, bool after) {
     if (it.is(Opcode::if_))
         return is_sure_to_wait(it.regions[0], after) && is_sure_to_wait(it.regions[1], after);
     if (it.is(Opcode::loop)) return after || is_sure_to_wait(it.regions[0], false);
-    return it.is(Opcode::barrier) || (after && !it.is(Opcode::break_));
+    return (it.is(Opcode::barrier) && it.bits == 0) || (after && !it.is(Opcode::break_));
 }
 
 bool is_sure_to_wait(const Region& region, bool at_end) {
@@ -69,48 +73,124 @@ bool needs_gathering(const Routine& kernel, bool irregular, const Target& target
     const bool careful = !target.tuning.loops_over_items && target.workarounds.gather_barriers;
     bool needed = false;
     walk(kernel.body, [&](const Instruction& it) {
-        if (it.is(Opcode::barrier)) needed |= !copes && uniformity.is_divergent(&it);
+        if (it.is(Opcode::barrier)) needed |= (!copes || it.bits != 0) && uniformity.is_divergent(&it);
         if (!it.regions.empty() && contains(it, Opcode::barrier))
             needed |= careful || (it.is(Opcode::loop) && uniformity.is_uneven(&it));
     });
     return needed;
 }
 
-void gather(Routine& kernel) {
-    Register* stopped = kernel.new_register(i32, "stopped");
-    Register* resume = kernel.new_register(i32, "resume");
-    Register* out = kernel.new_register(i32, "out");
+/// `stopped` is the number of the barrier at which the work-item waits, or 0.
+struct Stops {
+    Register* stopped;
+    Register* resume;
+    Register* out;
+    /// That barrier is a sub-group's.
+    Register* for_sub_group;
+    Region work;
+    bool any_for_sub_group = false;
+
+    /// Runs to the next barrier, or to the end.
+    void go_on(Builder& b) const {
+        b.jump(resume, b.get(stopped));
+        for (Instruction* it : work) b.append(it);
+        b.set(stopped, b.constant(i32, 0));
+        b.label(out, 1);
+    }
+};
+
+/// Takes the kernel's body away.
+Stops stop_at_barriers(Routine& kernel) {
+    Stops stops{kernel.new_register(i32, "stopped"), kernel.new_register(i32, "resume"),
+                kernel.new_register(i32, "out"), kernel.new_register(boolean, "sub_group")};
     std::uint64_t barriers = 0;
     rewrite(kernel, [&](Builder& b, const Instruction& it) -> Replacement {
         // These held for work-items that moved in step.
         if (it.is(Opcode::uniform)) return it.operands[0];
         if (!it.is(Opcode::barrier)) return keep;
-        b.set(stopped, b.constant(i32, ++barriers));
-        b.jump(out, 1);
-        b.label(resume, barriers);
+        stops.any_for_sub_group |= it.bits != 0;
+        b.set(stops.for_sub_group, b.constant(boolean, it.bits));
+        b.set(stops.stopped, b.constant(i32, ++barriers));
+        b.jump(stops.out, 1);
+        b.label(stops.resume, barriers);
         return removed;
     });
-    const Region work = std::exchange(kernel.body, {});
-    Builder b(kernel, kernel.body);
+    stops.work = std::exchange(kernel.body, {});
+    return stops;
+}
+
+void break_if_all_agree(Builder& b, Value condition) {
+    b.if_(b.make(Opcode::uniform, boolean, {condition}), [&] { b.act(Opcode::break_); });
+}
+
+void run_in_step(Builder& b, const Stops& stops) {
     b.loop([&] {
-        b.jump(resume, b.get(stopped));
-        for (Instruction* it : work) b.append(it);
-        b.set(stopped, b.constant(i32, 0));
-        b.label(out, 1);
+        stops.go_on(b);
         b.act(Opcode::barrier);
-        b.if_(b.make(Opcode::uniform, boolean, {b.equals(b.get(stopped), 0)}),
-              [&] { b.act(Opcode::break_); });
+        break_if_all_agree(b, b.equals(b.get(stops.stopped), 0));
     });
+}
+
+void run_in_rounds(Unit& unit, Builder& b, const Stops& stops, Value takes_part) {
+    // The last round in which some work-item waited for its group, and for its sub-group. Even and odd rounds
+    // have a pair each, since one is still being read when the next is written.
+    Object* waits = unit.new_object({.name = "waits", .space = AddressSpace::local, .bytes = 16});
+    Register* rounds = b.routine.new_register(i32, "round");
+    Register* runs = b.routine.new_register(boolean, "runs");
+    b.set(runs, takes_part);
+    b.loop([&] {
+        b.if_(b.get(runs), [&] { stops.go_on(b); });
+        const Value round = b.with(Opcode::add, b.get(rounds), 1);
+        b.set(rounds, round);
+        const Address pair =
+            b.element(b.start_of(waits), b.bits_as(b.with(Opcode::bit_and, round, 1), i64), 8);
+        const Value is_waiting = b.negation(b.equals(b.get(stops.stopped), 0));
+        b.if_(is_waiting, [&] {
+            const Value which = b.select(b.get(stops.for_sub_group), b.constant(i64, 1), b.constant(i64, 0));
+            b.store(b.element(pair, which, 4), round, 4);
+        });
+        b.act(Opcode::barrier);
+        const Value group_waits = b.compare(Opcode::equal, b.load(pair, i32, 4), round);
+        const Value sub_group_waits = b.compare(Opcode::equal, b.load(b.moved(pair, 4), i32, 4), round);
+        const Value is_free =
+            b.apply(Opcode::bit_or, b.get(stops.for_sub_group), b.negation(sub_group_waits));
+        b.set(runs, b.apply(Opcode::bit_and, is_waiting, is_free));
+        break_if_all_agree(b, b.negation(b.apply(Opcode::bit_or, group_waits, sub_group_waits)));
+    });
+}
+
+Value is_in_its_group(Builder& b) {
+    Value inside = b.constant(boolean, 1);
+    for (unsigned d = 0; d < 3; ++d) {
+        const Value id = b.routine.ask({Builtin::get_local_id, d});
+        inside = b.apply(Opcode::bit_and, inside, b.below(id, b.routine.ask({Builtin::get_local_size, d})));
+    }
+    return inside;
 }
 
 } // namespace
 
-void gather_barriers(Unit& unit, const Target& target) {
+void gather_barriers(Unit& unit, const Target& target, bool uneven) {
     Routine& kernel = unit.root();
-    if (!contains(kernel.body, Opcode::barrier)) return;
+    Builder b(kernel, kernel.body);
+    if (!contains(kernel.body, Opcode::barrier)) {
+        if (!uneven) return;
+        Region work = std::exchange(kernel.body, {});
+        b.if_(is_in_its_group(b), {})->regions[0] = std::move(work);
+        return;
+    }
     if (!unit.irregular) mark_agreed_branches(kernel);
-    if (!needs_gathering(kernel, unit.irregular, target)) return;
-    gather(kernel);
+    if (!uneven && !needs_gathering(kernel, unit.irregular, target)) {
+        walk(kernel.body, [](Instruction& it) {
+            if (it.is(Opcode::barrier)) it.bits = 0;
+        });
+        return;
+    }
+    const Stops stops = stop_at_barriers(kernel);
+    if (uneven || stops.any_for_sub_group)
+        run_in_rounds(unit, b, stops, uneven ? is_in_its_group(b) : b.constant(boolean, 1));
+    else
+        run_in_step(b, stops);
     remove_jumps(unit);
 }
 

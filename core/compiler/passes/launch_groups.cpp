@@ -24,7 +24,7 @@ void clear_together(Builder& b, const Item& item, Object* object, Value bytes) {
     Value items = b.constant(i32, 1);
     for (unsigned d = 0; d < 3; ++d) {
         index = b.add(index, b.multiply(b.bits_as(item.local_id[d], i32), items));
-        items = b.multiply(items, b.bits_as(item.local_size[d], i32));
+        items = b.multiply(items, b.bits_as(item.enqueued_size[d], i32));
     }
     const auto zero = [&](Value first, Value end, unsigned size) {
         b.count(b.add(index, first), end, items, {.over_items = true}, [&](Value n) {
@@ -36,15 +36,30 @@ void clear_together(Builder& b, const Item& item, Object* object, Value bytes) {
         zero(b.with(Opcode::bit_and, bytes, ~3U), bytes, 1);
 }
 
-void use_the_devices_groups(Builder& b, Routine& kernel, const std::vector<Actual>& actuals, Item& item) {
+/// The entry of an uneven launch takes its sizes, since the device's launch is of whole groups.
+using UnevenSizes = std::optional<std::array<Value, 3>>;
+
+void fit_group(Builder& b, Item& item, const UnevenSizes& sizes) {
+    item.local_size = item.enqueued_size;
+    for (unsigned d = 0; sizes && d < 3; ++d) {
+        item.size[d] = (*sizes)[d];
+        const Value left =
+            b.apply(Opcode::subtract, item.size[d], b.multiply(item.group_id[d], item.enqueued_size[d]));
+        item.local_size[d] = b.select(b.below(left, item.enqueued_size[d]), left, item.enqueued_size[d]);
+    }
+}
+
+void use_the_devices_groups(Builder& b, Routine& kernel, const std::vector<Actual>& actuals, Item& item,
+                            const UnevenSizes& uneven) {
     for (unsigned d = 0; d < 3; ++d) {
         item.id[d] = b.add(b.query(Builtin::get_global_id, d), item.offset[d]);
         item.size[d] = b.query(Builtin::get_global_size, d);
         item.local_id[d] = b.query(Builtin::get_local_id, d);
-        item.local_size[d] = b.query(Builtin::get_local_size, d);
+        item.enqueued_size[d] = b.query(Builtin::get_local_size, d);
         item.group_id[d] = b.query(Builtin::get_group_id, d);
         item.groups[d] = b.query(Builtin::get_num_groups, d);
     }
+    fit_group(b, item, uneven);
     item.dimensions = b.query(Builtin::get_work_dim, 0);
     std::map<const Object*, Value> sizes;
     for (const Actual& actual : actuals)
@@ -59,20 +74,21 @@ void use_the_devices_groups(Builder& b, Routine& kernel, const std::vector<Actua
 }
 
 void loop_over_groups(Builder& b, Routine& kernel, const std::vector<Actual>& actuals, Item& item,
-                      const std::array<std::size_t, 3>& local) {
+                      const std::array<std::size_t, 3>& local, const UnevenSizes& uneven) {
     Value total = b.constant(i64, 1);
     for (unsigned d = 0; d < 3; ++d) {
         item.groups[d] = b.routine.add_parameter(i64);
-        item.local_size[d] = b.constant(i64, local[d]);
-        item.size[d] = b.multiply(item.groups[d], item.local_size[d]);
+        item.enqueued_size[d] = b.constant(i64, local[d]);
+        item.size[d] = b.multiply(item.groups[d], item.enqueued_size[d]);
         total = b.multiply(total, item.groups[d]);
     }
     item.dimensions = b.routine.add_parameter(i64);
     OwnRun(b, total, 0).for_each(b, [&](Value n) {
         item.group_id = coordinates(b, n, item.groups);
+        fit_group(b, item, uneven);
         std::array<Value, 3> first{};
         for (unsigned d = 0; d < 3; ++d)
-            first[d] = b.add(b.multiply(item.group_id[d], item.local_size[d]), item.offset[d]);
+            first[d] = b.add(b.multiply(item.group_id[d], item.enqueued_size[d]), item.offset[d]);
         for (Object* object : local_objects(kernel)) b.clear(object);
         // This barrier and the next keep what the group does once apart from what each of its work-items
         // does.
@@ -95,9 +111,12 @@ void launch_groups(Unit& unit, const clc::Kernel& kernel, const Variant& variant
     const std::vector<Actual> actuals = relay_all(b, root);
     Item item(b);
     for (Value& offset : item.offset) offset = entry.add_parameter(i64);
+    UnevenSizes uneven;
+    if (variant.uneven)
+        uneven = {entry.add_parameter(i64), entry.add_parameter(i64), entry.add_parameter(i64)};
     if (!tuning.loops_over_items) {
         entry.required_local = kernel.required_local;
-        return use_the_devices_groups(b, root, actuals, item);
+        return use_the_devices_groups(b, root, actuals, item, uneven);
     }
     // A `local` argument becomes an array of ours, and the device's stays unused.
     auto bytes = variant.local_bytes.begin();
@@ -106,7 +125,7 @@ void launch_groups(Unit& unit, const clc::Kernel& kernel, const Variant& variant
         parameter.object->bytes = *bytes++;
         parameter.object = unit.new_object({.name = "unused", .space = AddressSpace::local});
     }
-    loop_over_groups(b, root, actuals, item, variant.local);
+    loop_over_groups(b, root, actuals, item, variant.local, uneven);
 }
 
 } // namespace lazycl::compiler

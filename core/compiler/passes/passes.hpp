@@ -13,6 +13,9 @@ void inline_calls(Unit& unit);
 void flatten_nesting(Unit& unit);
 void group_labels(Unit& unit);
 void remove_jumps(Unit& unit);
+/// In resolve_spaces.cpp. It resolves only what can be in just one space.
+void follow_spaces(Unit& unit);
+void resolve_spaces(Unit& unit);
 /// In resolve_pointers.cpp. It resolves only the accesses that can touch just one object.
 void follow_pointers(Unit& unit);
 void resolve_pointers(Unit& unit);
@@ -43,7 +46,8 @@ void fuse_group(Unit& unit, const Chain& chain, const KernelRoutines& routines, 
                 Lowered& lowered);
 
 // Barriers.
-void gather_barriers(Unit& unit, const Target& target);
+/// If `uneven`, the device may run work-items past the end of their group, and they do nothing.
+void gather_barriers(Unit& unit, const Target& target, bool uneven);
 void cut_at_barriers(Unit& unit, const std::array<std::size_t, 3>& local);
 
 // For the target.

@@ -29,7 +29,8 @@ void follow_pointers(Unit& unit) {
     for (Routine& routine : unit.routines) {
         Builder b(routine, routine.body);
         walk(routine.body, [&](Instruction& it) {
-            if (!is_unresolved(it) || !targets.is_followed(it)) return;
+            if (!is_unresolved(it) || it.access.space == AddressSpace::generic || !targets.is_followed(it))
+                return;
             if (const auto objects = targets.of(it); objects.size() == 1) resolve(b, it, objects);
         });
     }

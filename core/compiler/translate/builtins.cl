@@ -27,6 +27,7 @@ T lz_sub_sat(T a, T b) { return b < 0 ? (a > MAX + b ? MAX : a - b) : a < MIN + 
 T lz_hadd(T a, T b) { return (a & b) + ((a ^ b) >> 1); }
 T lz_rhadd(T a, T b) { return (a | b) - ((a ^ b) >> 1); }
 T lz_rotate(T x, T n) { return (U)x << (n & (BITS - 1)) | (U)x >> (-n & (BITS - 1)); }
+T lz_ctz(T x) { return popcount((T)(~x & (x - 1))); }
 T lz_mul24(T a, T b) { return a * b; }
 T lz_mad24(T a, T b, T c) { return a * b + c; }
 T lz_mad_hi(T a, T b, T c) { return mul_hi(a, b) + c; }

@@ -18,6 +18,7 @@ Lanes FunctionTranslator::helper(std::string_view name, Scalar scalar, Lanes arg
 }
 
 Lanes FunctionTranslator::builtin(const Expr& expr, const std::vector<Lanes>& values) {
+    if (std::optional<Lanes> old = later_atomic(expr, values)) return *old;
     switch (clc::info(expr.builtin).group) {
     case BuiltinGroup::work_item: return {answer(expr, values)};
     case BuiltinGroup::math: return math(expr, values);
@@ -26,8 +27,16 @@ Lanes FunctionTranslator::builtin(const Expr& expr, const std::vector<Lanes>& va
     case BuiltinGroup::atomic: return atomic(expr, values);
     case BuiltinGroup::output: return {b.constant(i32, 0)};
     case BuiltinGroup::synchronization:
-        b.act(expr.builtin == Builtin::barrier ? Opcode::barrier : Opcode::fence);
+        b.make(expr.builtin == Builtin::mem_fence ? Opcode::fence : Opcode::barrier, nothing, {},
+               expr.builtin == Builtin::sub_group_barrier ? 1 : 0);
         return {};
+    case BuiltinGroup::collective: return collective(expr, values);
+    case BuiltinGroup::address_space: {
+        const Value space = b.make(Opcode::space_of, i32, {values[0][0]});
+        const Value is_there = b.equals(space, static_cast<unsigned>(expr.type->pointee.space));
+        return {b.select(is_there, values[0][0], b.constant(i32, 0)),
+                b.select(is_there, values[0][1], b.constant(i64, 0))};
+    }
     case BuiltinGroup::async:
         // A copy is made at once, by all work-items together, so to wait for it is to wait for them.
         if (expr.builtin == Builtin::wait_group_events) b.act(Opcode::barrier);
@@ -86,6 +95,7 @@ Value FunctionTranslator::builtin_lane(const Expr& expr, const Lanes& x) {
 Value FunctionTranslator::answer(const Expr& expr, const std::vector<Lanes>& values) {
     if (expr.builtin == Builtin::get_work_dim) return b.bits_as(b.routine.ask({expr.builtin}), i32);
     const bool is_size = expr.builtin == Builtin::get_global_size ||
+                         expr.builtin == Builtin::get_enqueued_local_size ||
                          expr.builtin == Builtin::get_local_size || expr.builtin == Builtin::get_num_groups;
     Value result = b.constant(i64, is_size ? 1 : 0);
     for (unsigned d = 0; d < 3; ++d) {
@@ -169,12 +179,7 @@ Lanes FunctionTranslator::atomic(const Expr& expr, const std::vector<Lanes>& val
 }
 
 void FunctionTranslator::async_copy(const Expr& expr, const std::vector<Lanes>& values) {
-    Value index = b.constant(i64, 0);
-    Value items = b.constant(i64, 1);
-    for (unsigned d = 0; d < 3; ++d) {
-        index = b.add(index, b.multiply(b.routine.ask({Builtin::get_local_id, d}), items));
-        items = b.multiply(items, b.routine.ask({Builtin::get_local_size, d}));
-    }
+    const auto [index, items] = place_in_group();
     const CType& element = *expr.operands[0]->type->element;
     const Value stride = values.size() == 5 ? values[3][0] : b.constant(i64, 1);
     b.count(index, values[2][0], items, {}, [&](Value i) {

@@ -94,6 +94,13 @@ Object* UnitTranslator::object(const clc::Variable& variable) {
     return made;
 }
 
+Object* UnitTranslator::exchange() {
+    if (!exchange_)
+        exchange_ = unit.new_object(
+            {.name = "exchange", .space = AddressSpace::local, .bytes = exchange_slots * exchange_bytes});
+    return exchange_;
+}
+
 Object* UnitTranslator::temporary(const CType& type) { return unit.new_object({.bytes = type.size}); }
 
 Lanes UnitTranslator::call(Builder& b, Routine& callee, Lanes arguments) {
@@ -108,6 +115,8 @@ Lanes UnitTranslator::call(Builder& b, Routine& callee, Lanes arguments) {
 
 Unit translate(const clc::Kernel& kernel) {
     UnitTranslator shared;
+    shared.exchange_slots = kernel.exchange_slots;
+    shared.exchange_bytes = kernel.exchange_bytes;
     Routine& body = shared.routine(*kernel.function);
     Routine& root = shared.unit.routines.emplace_back();
     root.name = kernel.name;

@@ -59,10 +59,14 @@ public:
     Routine& helper(std::string_view name, Scalar scalar);
     Object* object(const clc::Variable& variable);
     Object* temporary(const CType& type);
+    /// The `local` memory of work-group and sub-group functions.
+    Object* exchange();
     /// Adds the answers to the callee's questions, which become the caller's.
     static Lanes call(Builder& b, Routine& callee, Lanes arguments);
 
     Unit unit;
+    /// As in clc::Kernel.
+    std::size_t exchange_slots = 0, exchange_bytes = 0;
     /// Our own library reads nothing that it hasn't set.
     bool zeroes_unset_objects = true;
 
@@ -70,6 +74,7 @@ private:
     std::unordered_map<const clc::Function*, Routine*> routines_;
     std::unordered_map<const clc::Variable*, Object*> objects_;
     std::uint32_t tags_ = 0;
+    Object* exchange_ = nullptr;
 };
 
 /// Of a number or a pointer. places.cpp
@@ -125,6 +130,17 @@ private:
     Lanes modify(const Expr& expr);
     Lanes advanced(const Lanes& pointer, const CType& type, Operator op, Value count);
     Value convert(Value x, Scalar from, Scalar to, clc::Rounding rounding, bool saturate);
+
+    // atomics.cpp
+    /// Nothing if it is no atomic, or one that OpenCL C 1.2 has.
+    std::optional<Lanes> later_atomic(const Expr& expr, const std::vector<Lanes>& operands);
+    Value float_atomic(const Expr& expr, const std::vector<Lanes>& operands);
+
+    // collectives.cpp
+    /// The work-item's linear id in its group, and the number of that group's work-items, as i64.
+    std::pair<Value, Value> place_in_group();
+    Value combined(clc::Collective::Operation operation, Scalar scalar, Value x, Value y);
+    Lanes collective(const Expr& expr, const std::vector<Lanes>& operands);
 
     // half.cpp
     Value to_half(Value x, Scalar from, clc::Rounding rounding);

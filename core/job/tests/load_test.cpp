@@ -91,6 +91,37 @@ BOOST_AUTO_TEST_CASE(a_decimal_comma_locale_changes_nothing) {
     BOOST_TEST(ids == merkle_ids(make().blobs()));
 }
 
+BOOST_AUTO_TEST_CASE(a_half_argument_is_rounded_once_and_saved_as_it_is) {
+    const std::pair<const char*, std::uint16_t> cases[] = {
+        {"0.1", 0x2e66},    {"1.00048828125", 0x3c00}, {"1.000488281250000000000000001", 0x3c01},
+        {"-0", 0x8000},     {"70000", 0x7c00},         {R"("nan")", 0x7e00},
+        {R"("0x1p-24")", 1}};
+    for (const auto& [text, bits] : cases) {
+        const Blob given = define(echo_of("half2", text));
+        const Blob single = define(echo_of("half", text));
+        save_job(folder / "saved.json", {{{"given", given}, {"single", single}}});
+        const auto loaded = load_job(lz, folder / "saved.json").blobs();
+        BOOST_TEST(merkle_ids(loaded) == merkle_ids({given, single}));
+        BOOST_TEST(holds<std::uint16_t>(loaded[0], {bits, bits}), text);
+        BOOST_TEST(holds<std::uint16_t>(loaded[1], {bits}), text);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(a_saved_job_keeps_its_version_and_its_uneven_groups) {
+    const auto call_with = [&](const std::string& options) {
+        return define(
+            R"("code": "opencl1.2:(global int* out) { out[get_global_id(0)] = work_group_reduce_add(1); }",)"
+            R"("global": [5], "local": [3], "options": ")" +
+            options + "\"");
+    };
+    const Blob counts = call_with("-cl-std=CL2.0");
+    save_job(folder / "saved.json", {{{"counts", counts}}});
+    const auto loaded = load_job(lz, folder / "saved.json").blobs();
+    BOOST_TEST(merkle_ids(loaded) == merkle_ids({counts}));
+    BOOST_TEST(holds<int>(loaded[0], {3, 3, 3, 2, 2}));
+    check_refused([&] { call_with("-cl-std=CL2.0 -cl-uniform-work-group-size"); }, {"doesn't divide"});
+}
+
 BOOST_AUTO_TEST_CASE(every_half_is_read_back_from_its_text) {
     std::vector<std::uint16_t> bits;
     for (unsigned i = 0; i <= 0x7c00; i += i < 0x500 || i > 0x7b00 ? 1 : 37) bits.push_back(i);

@@ -1,5 +1,6 @@
 conform_data = ['calls.cl', 'drivers.cl', 'math.cl', 'port.cl', meson.project_source_root() / 'testdata/answers/math.txt']
-foreach name : ['atomics64', 'barriers', 'double', 'float', 'groups', 'half', 'integers', 'memory', 'order', 'prelude', 'real', 'uneven']
+foreach name : ['atomics64', 'barriers', 'collectives', 'double', 'float', 'generic', 'groups', 'half', 'integers',
+                'memory', 'order', 'prelude', 'real', 'sub_groups', 'uneven']
   conform_data += meson.project_source_root() / 'testdata/rules' / name + '.cl'
 endforeach
 

@@ -20,10 +20,14 @@ constexpr RuleFile prelude{"prelude.cl",
 #include "atomics64.cl.inc"
 }, barrier_rules{"barriers.cl",
 #include "barriers.cl.inc"
+}, collective_rules{"collectives.cl",
+#include "collectives.cl.inc"
 }, double_rules{"double.cl",
 #include "double.cl.inc"
 }, float_rules{"float.cl",
 #include "float.cl.inc"
+}, generic_rules{"generic.cl",
+#include "generic.cl.inc"
 }, group_rules{"groups.cl",
 #include "groups.cl.inc"
 }, half_rules{"half.cl",
@@ -36,6 +40,8 @@ constexpr RuleFile prelude{"prelude.cl",
 #include "order.cl.inc"
 }, real_rules{"real.cl",
 #include "real.cl.inc"
+}, sub_group_rules{"sub_groups.cl",
+#include "sub_groups.cl.inc"
 }, uneven_rules{"uneven.cl",
 #include "uneven.cl.inc"
 };
@@ -66,8 +72,8 @@ public:
         source_ += "}\n";
     }
 
-    void run(Trial& trial, const std::string& options) const {
-        const Launch launch{.global = items_, .local = std::min<std::size_t>(items_, 8), .options = options};
+    void run(Trial& trial, const std::string& options, std::size_t group_items) const {
+        const Launch launch{.global = items_, .local = std::min(items_, group_items), .options = options};
         const Blob results = trial.lz.call(
             source_, launch, {out(3 * slots_.size() * items_), out(2 * scratch_words), 0, slots_.size()});
         const auto outcomes = results.to_vector<Outcome>();
@@ -129,8 +135,9 @@ private:
 };
 
 Group rules(const std::string& name, unsigned needs, const std::vector<RuleFile>& files, std::size_t items,
-            const std::string& options = "") {
-    return {"rules: " + name, needs, [=](Trial& trial) { RuleProgram(files, items).run(trial, options); }};
+            const std::string& options = "", std::size_t group_items = 8) {
+    return {"rules: " + name, needs,
+            [=](Trial& trial) { RuleProgram(files, items).run(trial, options, group_items); }};
 }
 
 } // namespace
@@ -146,6 +153,10 @@ std::vector<Group> rule_groups() {
         rules("work-groups", needs_floats, {group_rules}, 24),
         rules("barriers", needs_nothing, {barrier_rules}, 24),
         rules("uneven control flow", needs_nothing, {uneven_rules}, 24),
+        rules("generic space, atomics", needs_floats, {generic_rules}, 24, "-cl-std=CL2.0"),
+        rules("group functions", needs_floats, {collective_rules}, 160, "-cl-std=CL3.0 -DITEMS=160", 80),
+        rules("sub-groups, uneven", needs_floats, {collective_rules, sub_group_rules}, 201,
+              "-cl-std=CL2.0 -DITEMS=201", 80),
         rules("64-bit atomics", needs_atomics64, {atomics64_rules}, 24),
     };
 }

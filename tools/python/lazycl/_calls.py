@@ -115,6 +115,9 @@ def _number(place: str | int, value: object) -> _core.Number:
 
 def plain_value(runtime: _core.Runtime, code: object, place: str | int, value: Any) -> _core.Constant | Blob:
     """For an argument that the Caller doesn't know."""
+    is_kernel = isinstance(code, str) and code.lstrip().startswith("opencl1.2:")
+    if is_kernel and isinstance(value, np.float16) and np.isnan(value) and value.tobytes() != b"\x00\x7e":
+        return wrap_data(runtime, np.array([value]))  # no number can hold this NaN's bits
     if isinstance(value, np.integer | np.floating | np.bool_):
         return _number(place, value)
     if isinstance(value, list | tuple):

@@ -167,3 +167,15 @@ def test_the_packages_modules_import_one_way():
         imports[file.stem] = {node.module or name.name for node in nodes if node.level for name in node.names}
     order = list(graphlib.TopologicalSorter(imports).static_order())
     assert order.index("_blob") < order.index("_runtime") < order.index("_forest")
+
+
+def test_float16_arrays_and_numbers(lz):
+    code = """opencl1.2:(global half* y, global const half* x, half k, half2 v) {
+        y[get_global_id(0)] = x[get_global_id(0)] * k + v.y; }"""
+    x = np.linspace(-9, 9, 101).astype(np.float16)
+    for k in 0.1, np.float16(0.1), np.float16([0.1]), np.float64([0.1]):
+        y = lz.call(code, {"x": x, "k": k, "v": (0, 1 / 3)}, global_size=x.size).numpy()
+        assert_array_equal(y, x * np.float16(0.1) + np.float16(1 / 3), strict=True)
+    nan = np.uint16(0xFE01).view(np.float16)
+    echo = lz.call("opencl1.2:(global half* y, half k) { y[get_global_id(0)] = k; }", {"k": nan}, global_size=1)
+    assert echo.numpy().view(np.uint16).tolist() == [0xFE01]

@@ -223,6 +223,7 @@ std::string Expressions::builtin(Shape shape, int depth) {
         const Shape t = one_in(2) ? shape : Shape{any_scalar(), shape.lanes > 1 ? shape.lanes : 1 + below(4)};
         if (row.shape.empty() || row.group == "async" || row.group == "atomic" || !row_takes(row, t))
             continue;
+        if (row.group == "collective" || (row.name == "ctz" && !is_later)) continue;
         if (shape_of(row.shape[0], t) != shape || !is_within(abilities, row, t)) continue;
         if (is_long_function(row) && (long_functions == 0 || t.lanes > 3 || !one_in(8))) continue;
         std::string text(row.name);
@@ -264,6 +265,8 @@ std::string Expressions::condition(int depth) {
 std::string Expressions::value(Shape shape, int depth) {
     if (depth-- <= 0) return leaf(shape);
     if (!constant_ && one_in(24)) return constant(shape, depth + 1);
+    if (is_later && abilities.floats && one_in(10)) return through_halves(shape, depth);
+    if (is_later && !constant_ && one_in(12)) return through_generic_pointer(shape, depth);
     std::string text;
     switch (below(12)) {
     case 0: text = conversion(shape, depth); break;

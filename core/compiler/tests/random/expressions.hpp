@@ -13,7 +13,8 @@ std::string fill(std::string_view pattern, std::initializer_list<std::string> pa
 /// Expressions over the lvalues and functions that are in scope.
 class Expressions {
 public:
-    Expressions(std::uint64_t seed, const Abilities& abilities) : random(seed), abilities(abilities) {}
+    Expressions(std::uint64_t seed, const Abilities& abilities)
+        : random(seed), abilities(abilities), is_later(seed / 10 % 3 == 1) {}
 
     /// Each input has this many elements more than 16 for each work-item.
     static constexpr unsigned input_slack = 256;
@@ -53,6 +54,8 @@ public:
 
     std::mt19937_64 random;
     const Abilities abilities;
+    /// The program is in OpenCL C 2.0, and computes with halves too.
+    const bool is_later;
     /// How many of the scalars the device has.
     const unsigned scalars = !abilities.floats ? f32 : abilities.doubles ? record : f64;
     std::vector<Lvalue> lvalues;
@@ -73,6 +76,11 @@ private:
     std::string builtin(Shape shape, int depth);
     std::string binary_operator(Shape shape);
     std::string lanes_of(unsigned from, unsigned count, bool distinct);
+
+    // later_features.cpp
+    std::string half_value(unsigned lanes, int depth);
+    std::string through_halves(Shape shape, int depth);
+    std::string through_generic_pointer(Shape shape, int depth);
 
     bool constant_ = false;
 };

@@ -33,6 +33,7 @@ public:
     ProgramWriter(std::uint64_t seed, const Abilities& abilities)
         : GroupStatements(seed, abilities), family_(family_of(seed)) {
         program_.seed = seed;
+        if (is_later) program_.options = one_of({"-cl-std=CL2.0", "-cl-std=CL3.0"});
     }
 
     Program write(unsigned kernels) && {
@@ -78,11 +79,13 @@ private:
                          call.offset.empty() ? "get_global_id(#)" : "get_global_id(#) - get_global_offset(#)",
                          "get_global_size(#)")});
         if (family_ != Family::groups) return call;
-        std::string size = "get_local_size(0)";
-        for (std::size_t d = 1; d < dimensions; ++d)
-            size += fill(" * get_local_size($)", {std::to_string(d)});
+        is_uneven = is_later && one_in(3);
+        for (std::size_t d = 0; is_uneven && d < dimensions; ++d) call.global[d] -= below(call.local[d]);
+        const std::string query = is_uneven ? "get_enqueued_local_size" : "get_local_size";
+        std::string size = query + "(0)";
+        for (std::size_t d = 1; d < dimensions; ++d) size += fill(" * $($)", {query, std::to_string(d)});
         ids += fill("const int me = $, size = $;\nconst int group = $;\n",
-                    {flat(dimensions, "get_local_id(#)", "get_local_size(#)"), size,
+                    {flat(dimensions, "get_local_id(#)", query + "(#)"), size,
                      flat(dimensions, "get_group_id(#)", "get_num_groups(#)")});
         return call;
     }

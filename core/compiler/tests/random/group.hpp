@@ -21,6 +21,8 @@ public:
     std::string ids;
     /// The element of the `local` argument, `given`, which has one for each item.
     Shape given;
+    /// The last groups are smaller. `me` and `size` are as in a whole one, so not every `me` is there.
+    bool is_uneven = false;
 
 private:
     // group_memory.cpp
@@ -68,6 +70,11 @@ private:
     void local_atomic();
     void collective();
     void async_copy();
+
+    // later_features.cpp
+    void call_together(const std::string& scope);
+    void sub_group_statement(int depth);
+    void later_statement();
 
     // group_flow.cpp
 

@@ -23,6 +23,7 @@ void GroupStatements::group_kernel() {
     if (one_in(2)) store(any_object());
     group_compound(one_in(3) ? 0 : 1);
     group_statement(1);
+    if (is_later) later_statement();
     if (body.find("barrier(", start) == std::string::npos) exchange();
     load(any_object());
     exits_.clear();
@@ -83,6 +84,7 @@ void GroupStatements::group_block(int depth) {
 
 void GroupStatements::group_statement(int depth) {
     if (depth > 0 && one_in(2)) return group_compound(depth - 1);
+    if (is_later && one_in(3)) return later_statement();
     switch (below(16)) {
     case 0:
     case 1: return barrier();
@@ -209,7 +211,7 @@ void GroupStatements::flag_loop(int depth) {
     const std::size_t scope = lvalues.size();
     line(fill("while ($ > 0) {", {name}));
     prepare(flag, write);
-    line(fill("if (me == size - 1) --$;", {name}));
+    line(fill("if (me == $) --$;", {is_uneven ? "0" : "size - 1", name}));
     loop_body(depth, expected);
     line("}");
     lvalues.resize(scope);

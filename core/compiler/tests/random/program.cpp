@@ -20,7 +20,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Program::Kind, {{Program::Kind::input, "input"},
                                              {Program::Kind::result, "result"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Input, scalar, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Call, kernel, global, local, offset, arguments, kept)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program, seed, as_gpu, kernels, with_barriers, inputs, calls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Program, seed, as_gpu, options, kernels, with_barriers,
+                                                inputs, calls)
 
 namespace {
 
@@ -71,7 +72,7 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
             earlier.push_back(blob);
         }
         const lazycl::Launch launch{sizes_of(call.global), sizes_of(call.local), sizes_of(call.offset),
-                                    call.kernel};
+                                    call.kernel, program.options};
         for (const auto& entry : lz.call_all("opencl1.2:" + program.source, launch, arguments).entries) {
             earlier[first + entry.position] = entry.blob.as(lazycl::Type::bytes);
             if (!call.kept) continue;

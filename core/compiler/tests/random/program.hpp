@@ -27,6 +27,7 @@ struct Program {
     std::uint64_t seed = 0;
     /// The device claims to be a GPU.
     bool as_gpu = false;
+    std::string options;
     unsigned kernels = 0;
     unsigned with_barriers = 0;
     std::vector<Input> inputs;

@@ -10,7 +10,7 @@ namespace random_kernels {
 
 BOOST_AUTO_TEST_CASE(random_kernels_match_reference) {
     const Port port = lazycl::open_backend("");
-    for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    for (std::uint64_t seed = 0; seed < 15; ++seed) {
         Program program = generate(seed, 3, abilities_of(port->info()));
         program.as_gpu = seed % 3 == 1;
         const Verdict verdict = judge(program, [&] { return Port{port}; });

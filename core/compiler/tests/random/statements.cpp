@@ -182,6 +182,9 @@ std::string Statements::any_atomic() {
 }
 
 std::string Statements::atomic_call(const std::string& kind, const std::string& target, Shape shape) {
+    if (is_later && kind != "inc" && kind != "dec" && one_in(2))
+        return fill("atomic_fetch_$_explicit((volatile atomic_$*)&$, $, memory_order_$);",
+                    {kind, shape.name(), target, value(shape, 1), one_of({"relaxed", "seq_cst"})});
     return fill("$_$(&$$);", {shape.lane_bytes() == 8 ? "atom" : "atomic", kind, target,
                               kind == "inc" || kind == "dec" ? "" : ", " + value(shape, 1)});
 }
