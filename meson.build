@@ -99,11 +99,16 @@ if boost_test_dep.found()
     subdir(part / 'tests')
   endforeach
   subdir('tools/bench')
-  foreach backend : ['reference', 'pocl', 'icd']
+  suites = {'reference': {'LAZYCL_BACKEND': 'reference'}, 'pocl': {'LAZYCL_BACKEND': 'pocl'}}
+  listed = run_command(find_program('core/tests/count_devices.py'), check: false)
+  foreach i : range(listed.returncode() == 0 ? listed.stdout().to_int() : 1)
+    suites += {i == 0 ? 'icd' : f'icd@i@': {'LAZYCL_BACKEND': f'icd:@i@', 'LAZYCL_TEST_LISTED': '1'}}
+  endforeach
+  foreach suite, choice : suites
     foreach name, program : backend_tests
       test(
         name, program,
-        suite: backend, env: test_env + {'LAZYCL_BACKEND': backend}, depends: module_targets, timeout: 900,
+        suite: suite, env: test_env + choice, depends: module_targets, timeout: 900,
       )
     endforeach
   endforeach

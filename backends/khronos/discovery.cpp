@@ -31,6 +31,9 @@ std::uint32_t abilities_of(cl_device_id id) {
     std::uint32_t flags = 0;
     if (device_value<cl_bool>(id, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE) flags |= LAZYCL_LITTLE_ENDIAN;
     if ((single & ieee) == ieee) flags |= LAZYCL_SUBNORMALS;
+    if (((single | CL_FP_DENORM) & ieee) == ieee) flags |= LAZYCL_NORMAL_FLOATS;
+    if (device_text(id, CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" && !has_text(extensions, "cles_khr_int64"))
+        flags |= LAZYCL_NO_LONG;
     if ((single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) flags |= LAZYCL_EXACT_DIVISION;
     if (has_text(extensions, "cl_khr_fp64")) flags |= LAZYCL_DOUBLES;
     if (has_text(extensions, "cl_khr_int64_base_atomics") &&
@@ -56,6 +59,7 @@ lazycl_device_info limits_of(cl_device_id id) {
     info.memory_bytes = device_value<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE);
     info.max_allocation = device_value<cl_ulong>(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     info.address_bits = device_value<cl_uint>(id, CL_DEVICE_ADDRESS_BITS);
+    info.constant_arguments = device_value<cl_uint>(id, CL_DEVICE_MAX_CONSTANT_ARGS);
     return info;
 }
 

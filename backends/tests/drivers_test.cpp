@@ -1,6 +1,8 @@
 // Drivers that are missing, odd or failing, seen at the port point.
 #include "tests/sandbox.hpp"
 
+#include <lazycl/runtime.hpp>
+
 #include <pthread.h>
 
 #include <cfenv>
@@ -72,6 +74,47 @@ BOOST_AUTO_TEST_CASE(with_no_platform_pocl_is_opened_from_its_library) {
         const auto port = open_backend("");
         BOOST_TEST(port->info().backend == "pocl");
         check_adds(*port);
+    });
+}
+
+BOOST_AUTO_TEST_CASE(abilities_can_be_hidden) {
+    in_child([] {
+        const std::string plain = backend_of("plain");
+        BOOST_TEST(emulated(open_backend(plain)->info()).empty());
+        setenv("LAZYCL_WITHOUT", "atomics64, doubles", 1);
+        BOOST_CHECK(
+            (emulated(open_backend(plain)->info()) == std::vector<std::string>{"doubles", "atomics64"}));
+        BOOST_TEST(open_backend("reference")->info().doubles);
+        setenv("LAZYCL_WITHOUT", "double", 1);
+        BOOST_CHECK_EXCEPTION(open_backend(plain), ArgumentError,
+                              says("LAZYCL_WITHOUT: can't hide 'double'"));
+    });
+}
+
+BOOST_AUTO_TEST_CASE(an_unknown_driver_is_tested_once_for_each_version) {
+    unsetenv("LAZYCL_SELF_TEST");
+    const auto info = [] { return open_backend(backend_of("plain"))->info(); };
+    in_child([&] {
+        BOOST_TEST(info().unfit.empty());
+        BOOST_TEST(emulated(info()).empty());
+    });
+    setenv("FAKE_ICD_FLIP", "1", 1);
+    in_child([&] { BOOST_TEST(info().unfit.empty()); });
+    in_child([&] {
+        fake().driver_version = "2";
+        BOOST_TEST(info().unfit.find("driver 2;") != std::string::npos);
+        const Runtime lz{{.backend = backend_of("plain")}};
+        const Blob y = lz.call("opencl1.2:(global int* out) { *out = 1; }", {.global = 1}, {out(1)});
+        BOOST_CHECK_EXCEPTION(lz.eval({y}), Unsupported, says("RESULT(as_uint(a + b)); item 0 gave"));
+    });
+    unsetenv("FAKE_ICD_FLIP");
+}
+
+BOOST_AUTO_TEST_CASE(the_default_passes_over_a_gpu_that_is_unfit) {
+    in_child([] {
+        fake().embedded_profile = true;
+        BOOST_TEST(open_backend("icd:0")->info().unfit.find("embedded profile") != std::string::npos);
+        BOOST_TEST(open_backend("")->info().backend == "pocl");
     });
 }
 

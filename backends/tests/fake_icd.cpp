@@ -184,6 +184,7 @@ cl_int device_info(cl_device_id device, cl_device_info what, std::size_t capacit
     case CL_DEVICE_NAME: return text(odd ? std::string(4096, 'x') : device_names.at(static_cast<int>(kind)));
     case CL_DEVICE_TYPE: return value(odd ? cl_device_type{CL_DEVICE_TYPE_GPU} : CL_DEVICE_TYPE_CPU);
     case CL_DEVICE_VERSION: return text(old ? "OpenCL 1.0 fake" : "OpenCL 1.2 fake");
+    case CL_DEVICE_PROFILE: return text(controls.embedded_profile ? "EMBEDDED_PROFILE" : "FULL_PROFILE");
     case CL_DRIVER_VERSION: return text(controls.driver_version);
     case CL_DEVICE_AVAILABLE: return value(cl_bool{kind != Device::unavailable});
     case CL_DEVICE_COMPILER_AVAILABLE: return value(cl_bool{kind != Device::no_compiler});

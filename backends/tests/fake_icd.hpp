@@ -21,6 +21,7 @@ struct Controls {
     std::atomic<bool> lost = false;
     std::string driver_version = "1";
     bool poses_as_pocl = false;
+    bool embedded_profile = false;
     /// Whether any call has come in a floating-point mode other than the default.
     std::atomic<bool> saw_another_fp_mode = false;
     std::chrono::seconds build_delay{0};

@@ -51,14 +51,6 @@ struct Fit {
     std::vector<std::size_t> local_bytes{};
 };
 
-/// What a device must be able to do.
-struct Needs {
-    bool floats = false;
-    bool exact_division = false;
-    bool doubles = false;
-    bool atomics64 = false;
-};
-
 /// The entry takes the kernel's own parameters (a chain's: see below), then `Dispatch::hidden`, each a ulong.
 /// No buffer that it writes is passed for a second parameter.
 struct Lowered {
@@ -66,7 +58,10 @@ struct Lowered {
     std::string options;
     std::string entry;
     Form form = Form::exact;
-    Needs needs;
+    /// If not 0, the entry takes one more global buffer after the hidden words: so many bytes of zeros.
+    std::size_t lock_bytes = 0;
+    /// Of all the entry's parameters together, with 8 for a pointer.
+    std::size_t parameter_bytes = 0;
     /// Of a chain: if not 0, it takes a global buffer of this size, with any contents, before the hidden
     /// words.
     std::size_t scratch_bytes = 0;

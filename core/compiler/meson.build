@@ -7,6 +7,7 @@ compiler_sources = files(
   'translate/expressions.cpp', 'translate/half.cpp', 'translate/layout.cpp',
   'translate/places.cpp', 'translate/statements.cpp', 'translate/translate.cpp',
   'translate/by_value.cpp', 'library/library.cpp', 'library/prepared.cpp', 'passes/link_math.cpp',
+  'passes/emulate_atomics.cpp', 'passes/emulate_floats.cpp', 'passes/limit_constants.cpp',
   'analysis/affine.cpp', 'analysis/aliases.cpp', 'analysis/uniformity.cpp',
   'passes/cut_at_barriers.cpp', 'passes/divide_in_double.cpp', 'passes/entries.cpp', 'passes/flatten_nesting.cpp',
   'passes/forward_values.cpp', 'passes/fuse_elements.cpp', 'passes/fuse_group.cpp', 'passes/gather_barriers.cpp',
@@ -24,6 +25,7 @@ compiler_sources = files(
 compiler_lib = static_library(
   'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl'),
   embed.process('sums/exact.cl'),
+  embed.process('library/flushing.cl', 'library/soft_float.cl'),
   dependencies: [clc_dep, math_dep, boost_dep], kwargs: hidden,
 )
 compiler_dep = declare_dependency(link_with: compiler_lib, dependencies: [clc_dep, math_dep])

@@ -57,16 +57,25 @@ Unit Pipeline::prepare(const clc::Kernel& kernel) {
 void Pipeline::shape(Unit& /*unit*/, const Shape& /*shape*/) {}
 
 /// Leaves only instructions that the device has.
-void Pipeline::supply(Unit& unit) {
+void Pipeline::supply(Unit& unit, Lowered& lowered) {
     const std::size_t routines = unit.routines.size();
     RUN(link_math, unit, target_);
-    if (!device_.exact_division && device_.doubles) RUN(divide_in_double, unit);
-    if (unit.routines.size() == routines) return;
-    RUN(inline_calls, unit);
-    simplify(unit);
+    const auto inline_library = [&] {
+        RUN(inline_calls, unit);
+        simplify(unit);
+    };
+    // Constants fold only while their operations are still instructions.
+    if (unit.routines.size() != routines) inline_library();
+    if (!device_.exact_division && device_.doubles && device_.subnormals) RUN(divide_in_double, unit);
+    if (!device_.doubles || !device_.subnormals || !device_.exact_division || !device_.exact_fma) {
+        RUN(emulate_floats, unit, device_);
+        inline_library();
+    }
+    if (!device_.atomics64) RUN(emulate_atomics, unit, lowered);
+    if (target_.workarounds.heed_argument_limits) RUN(limit_constants, unit, device_.constant_arguments);
 }
 
-void Pipeline::finish(Unit& unit, const Variant& variant) {
+void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     const Tuning& tuning = target_.tuning;
     const Workarounds& workarounds = target_.workarounds;
     RUN(inline_calls, unit);
@@ -83,7 +92,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant) {
     simplify(unit);
     RUN(merge_accesses, unit, tuning.wide_bytes);
     RUN(hint_loops, unit, variant.form, tuning);
-    supply(unit);
+    supply(unit, lowered);
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
     if (workarounds.hide_complements) RUN(hide_complements, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
@@ -111,7 +120,7 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
     } else {
         RUN(launch_items, unit, lowered.form, target_.tuning);
     }
-    finish(unit, {lowered.form, variant.local});
+    finish(unit, {lowered.form, variant.local}, lowered);
     return unit;
 }
 
@@ -129,7 +138,7 @@ Unit Pipeline::compile(const Chain& chain, Lowered& lowered) {
         RUN(fuse_elements, unit, chain, routines, target_.tuning, lowered);
     else
         RUN(fuse_group, unit, chain, routines, device_, lowered);
-    finish(unit, {chain.form});
+    finish(unit, {chain.form}, lowered);
     return unit;
 }
 

@@ -26,8 +26,8 @@ public:
 
 private:
     void simplify(Unit& unit);
-    void supply(Unit& unit);
-    void finish(Unit& unit, const Variant& variant);
+    void supply(Unit& unit, Lowered& lowered);
+    void finish(Unit& unit, const Variant& variant, Lowered& lowered);
 
     template <class Pass, class... Arguments>
     void run(std::string_view name, Pass pass, Unit& unit, Arguments&&... arguments) {

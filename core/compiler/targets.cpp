@@ -57,6 +57,7 @@ constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
             .hide_negative_zeros = false,
             .hide_complements = is_intel,
             .distrust_restrict = false,
+            .heed_argument_limits = false,
             .lower_tuned_kernels = false};
 }
 
@@ -78,18 +79,28 @@ constexpr Row rows[] = {
     {DeviceKind::cpu, "Intel(R)", "", 2025, {for_llvm_on_a_cpu(true), intel}},
 };
 
-Target listed_target(const DeviceInfo& device) {
+const Row* row_for(const DeviceInfo& device) {
     const Row* row = std::ranges::find_if(rows, [&](const Row& each) {
         return each.kind == device.kind && device.vendor.starts_with(each.vendor) &&
                device.name.starts_with(each.device);
     });
-    if (row == std::end(rows)) return {{}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
+    return row != std::end(rows) ? row : nullptr;
+}
+
+Target listed_target(const DeviceInfo& device) {
+    const Row* row = row_for(device);
+    if (!row) return {{}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
     Target target = row->target;
-    if (std::strtol(device.driver.c_str(), nullptr, 10) < row->oldest) target.workarounds = {};
+    if (!has_been_tried(device)) target.workarounds = {};
     return target;
 }
 
 } // namespace
+
+bool has_been_tried(const DeviceInfo& device) {
+    const Row* row = row_for(device);
+    return row && std::strtol(device.driver.c_str(), nullptr, 10) >= row->oldest;
+}
 
 Target target_for(const DeviceInfo& device) {
     static const bool forced = std::getenv("LAZYCL_FORCE_PASSES") != nullptr;

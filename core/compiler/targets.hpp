@@ -29,6 +29,8 @@ struct Workarounds {
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
     /// into one load, and then forget that this may see a store to `out`.
     bool distrust_restrict = true;
+    /// It is given no more `constant` arguments, and no more bytes of parameters, than it says that it takes.
+    bool heed_argument_limits = true;
     /// The ops' tuned kernels go through our compiler, like a user's.
     bool lower_tuned_kernels = true;
 };
@@ -81,5 +83,6 @@ struct Target {
 
 /// A driver that isn't in the table, or is older than any that was tried, gets every workaround.
 Target target_for(const DeviceInfo& device);
+bool has_been_tried(const DeviceInfo& device);
 
 } // namespace lazycl::compiler

@@ -1,22 +1,20 @@
-// Listing devices and choosing one by name.
-#include "device/context.hpp"
+#include "device/backends.hpp"
 
 #include <lazycl/error.hpp>
 
 #include <fmt/core.h>
 
 #include <charconv>
+#include <map>
+#include <mutex>
 
-namespace lazycl {
+namespace lazycl::device {
 namespace {
 
 using base::Plugin;
-using device::ListedDevice;
 
-struct Listing {
+struct GrowingListing : Listing {
     ListedDevice blank;
-    std::vector<ListedDevice> devices;
-    std::vector<DeviceEntry> problems;
 };
 
 std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
@@ -38,6 +36,8 @@ DeviceInfo describe_device(const lazycl_device_info& listed) {
     info.doubles = has(LAZYCL_DOUBLES);
     info.atomics64 = has(LAZYCL_ATOMICS64);
     info.exact_sums = has(LAZYCL_EXACT_SUMS);
+    info.normal_floats = info.subnormals || has(LAZYCL_NORMAL_FLOATS);
+    if (has(LAZYCL_NO_LONG)) info.unfit = "it has only the embedded profile, without 64-bit integers";
 
     const auto take = [](std::size_t& limit, std::size_t known) { limit = known != 0 ? known : limit; };
     take(info.compute_units, listed.compute_units);
@@ -50,11 +50,13 @@ DeviceInfo describe_device(const lazycl_device_info& listed) {
     take(info.memory_bytes, listed.memory_bytes);
     take(info.max_allocation, listed.max_allocation);
     take(info.address_bits, listed.address_bits);
+    take(info.constant_arguments, listed.constant_arguments);
+    if (!info.little_endian && !info.strict) info.unfit = "it lacks little-endian memory";
     return info;
 }
 
 void add_to_listing(void* context, const lazycl_device_info* handed) noexcept {
-    auto& listing = *static_cast<Listing*>(context);
+    auto& listing = *static_cast<GrowingListing*>(context);
     const auto listed = base::at_our_size(handed);
     const auto& name = listing.blank.plugin->name;
     if (listed.problem != nullptr) {
@@ -80,12 +82,12 @@ std::string memory_problem(const ListedDevice& listed) {
 }
 
 Listing list_plugin(const Plugin& plugin) {
-    Listing listing{.blank = {.plugin = &plugin}};
+    GrowingListing listing{{}, {.plugin = &plugin}};
     if (!plugin.problem.empty())
         listing.problems.push_back({plugin.name, std::nullopt, plugin.problem, plugin.mend});
     if (!plugin.backend) return listing;
     listing.blank.table = *plugin.backend;
-    device::on_clean_thread([&] { listing.blank.table.list_devices(&add_to_listing, &listing); });
+    on_clean_thread([&] { listing.blank.table.list_devices(&add_to_listing, &listing); });
     for (const auto& listed : listing.devices)
         if (const auto problem = memory_problem(listed); !problem.empty())
             listing.problems.push_back({listed.info.backend, std::nullopt, problem, plugin.mend});
@@ -97,8 +99,8 @@ Listing list_plugin(const Plugin& plugin) {
 }
 
 /// One plugin is asked at a time, since two may start the same driver.
-const Listing& listing_of(const Plugin& plugin) {
-    const device::InDriver inside{device::InDriver::starting};
+const Listing& kept_listing(const Plugin& plugin) {
+    const InDriver inside{InDriver::starting};
     static std::mutex mutex;
     static auto* const listings = new std::map<const Plugin*, Listing>;
     const std::lock_guard lock{mutex};
@@ -112,6 +114,14 @@ std::string backend_names() {
         if (const Plugin* plugin = base::find_plugin(name); plugin != nullptr && plugin->backend)
             names += (names.empty() ? "" : ", ") + name;
     return names.empty() ? "none" : names;
+}
+
+} // namespace
+
+const Listing& listing_of(const std::string& plugin) {
+    static const auto* const none = new Listing;
+    const Plugin* found = base::find_plugin(plugin);
+    return found != nullptr ? kept_listing(*found) : *none;
 }
 
 const ListedDevice& device_named(const std::string& name) {
@@ -129,7 +139,7 @@ const ListedDevice& device_named(const std::string& name) {
             throw BackendUnavailable{
                 fmt::format("backend '{}': a device's number must follow the colon", name)};
     }
-    const auto& listing = listing_of(*plugin);
+    const auto& listing = kept_listing(*plugin);
     for (const auto& listed : listing.devices)
         if (listed.index == index) return listed;
 
@@ -142,37 +152,4 @@ const ListedDevice& device_named(const std::string& name) {
     throw BackendUnavailable{message};
 }
 
-std::shared_ptr<OpenCL> open_default(const DeviceSettings& settings) {
-    std::string reasons;
-    for (const std::string name : {"icd", "pocl", "reference"}) {
-        try {
-            const auto& listed = device_named(name);
-            if (name != "icd" || listed.info.kind == DeviceInfo::Kind::gpu)
-                return device::open_port(listed, settings);
-        } catch (const BackendUnavailable& error) {
-            reasons += fmt::format("\n{}", error.what());
-        }
-    }
-    throw BackendUnavailable{"no backend can be used." + reasons};
-}
-
-} // namespace
-
-std::vector<DeviceEntry> devices() {
-    std::vector<DeviceEntry> entries;
-    for (const auto& name : base::plugin_names()) {
-        const Plugin* plugin = base::find_plugin(name);
-        if (plugin == nullptr) continue;
-        const auto& listing = listing_of(*plugin);
-        for (const auto& listed : listing.devices) entries.push_back({listed.info.backend, listed.info});
-        entries.insert(entries.end(), listing.problems.begin(), listing.problems.end());
-    }
-    return entries;
-}
-
-std::shared_ptr<OpenCL> open_backend(const std::string& name, const DeviceSettings& settings) {
-    const auto chosen = name.empty() ? text_or_empty(std::getenv("LAZYCL_BACKEND")) : name;
-    return chosen.empty() ? open_default(settings) : device::open_port(device_named(chosen), settings);
-}
-
-} // namespace lazycl
+} // namespace lazycl::device

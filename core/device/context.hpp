@@ -21,7 +21,4 @@ struct Context final : Unfinished {
     const bool fills_with_garbage;
 };
 
-/// The one implementation of the port point, over a plugin's table.
-std::shared_ptr<OpenCL> open_port(const ListedDevice& listed, const DeviceSettings& settings);
-
 } // namespace lazycl::device

@@ -1,6 +1,6 @@
 device_lib = static_library(
   'device',
-  'backends.cpp', 'check.cpp', 'disk_cache.cpp', 'driver.cpp', 'exit.cpp', 'flight.cpp',
+  'abilities.cpp', 'backends.cpp', 'check.cpp', 'disk_cache.cpp', 'driver.cpp', 'exit.cpp', 'flight.cpp',
   'kernel_cache.cpp', 'opencl.cpp', 'plugin_port.cpp', 'pool.cpp', 'queues.cpp', 'submission.cpp', 'transfers.cpp',
   dependencies: base_dep, kwargs: hidden,
 )

@@ -1,4 +1,5 @@
 #include "base/process.hpp"
+#include "device/backends.hpp"
 #include "device/flight.hpp"
 
 #include <lazycl/error.hpp>

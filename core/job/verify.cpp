@@ -173,7 +173,7 @@ Verification verify(const Job& job, const std::vector<std::string>& backends,
     auto names = backends;
     if (names.empty()) {
         for (const auto& device : devices())
-            if (device.info)
+            if (device.info && device.info->unfit.empty())
                 names.insert(device.backend == "reference" ? names.begin() : names.end(), device.backend);
     }
     std::vector<std::shared_ptr<OpenCL>> ports(names.size());

@@ -13,6 +13,13 @@ constexpr std::string_view real_source =
 #include "real.cl.inc"
     ;
 
+/// Otherwise our compiler supplies what the device lacks, or refuses.
+bool is_right_as_written(const DeviceInfo& device, Type type) {
+    const bool exact = type == Type::f64 ? device.doubles : device.subnormals && device.exact_fma;
+    return exact && device.little_endian && device.unfit.empty() &&
+           !compiler::target_for(device).workarounds.lower_tuned_kernels;
+}
+
 } // namespace
 
 Type real_type(Arguments arguments, std::initializer_list<std::string_view> names) {
@@ -58,9 +65,8 @@ graph::OpResult result_of(Type type, std::uint64_t count) {
     return {type, bytes};
 }
 
-Path path_for(const DeviceInfo& device, Type type) {
-    const bool exact = device.little_endian && (type == Type::f64 ? device.doubles : device.subnormals);
-    if (device.strict || !exact) return Path::plain;
+Path path_for(const DeviceInfo& device) {
+    if (device.strict) return Path::plain;
     switch (device.kind) {
     case DeviceInfo::Kind::cpu: return Path::cpu;
     case DeviceInfo::Kind::gpu: return Path::gpu;
@@ -75,7 +81,7 @@ bool runs_group(const DeviceInfo& device, std::size_t items, std::size_t local_b
 
 graph::KernelSourcePtr real_kernel(Type type, std::string_view text, std::string_view name,
                                    std::string_view options, const DeviceInfo* tuned_for) {
-    const bool as_written = tuned_for && !compiler::target_for(*tuned_for).workarounds.lower_tuned_kernels;
+    const bool as_written = tuned_for && is_right_as_written(*tuned_for, type);
     // Without -w, PoCL tells the user's terminal about loops that it didn't unroll.
     return graph::kernel_source({.text = fmt::format("{}\n{}", real_source, text),
                                  .name = name,

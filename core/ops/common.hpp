@@ -34,14 +34,12 @@ constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 
 
 enum class Path : std::uint8_t { plain, cpu, gpu };
 
-/// Tuned kernels may run as written, so a device gets them only if its arithmetic on `type` is exact. Any
-/// other gets the plain, strict kernel, which it runs exactly or refuses.
-Path path_for(const DeviceInfo& device, Type type);
+Path path_for(const DeviceInfo& device);
 
 bool runs_group(const DeviceInfo& device, std::size_t items, std::size_t local_bytes);
 
 /// A kernel of `text`, which sees kernels/real.cl's definitions for `type`. If it is tuned for a device whose
-/// driver is known to get it right, it runs as written.
+/// driver is known to get it right, and which lacks nothing that it needs, it runs as written.
 graph::KernelSourcePtr real_kernel(Type type, std::string_view text, std::string_view name,
                                    std::string_view options = {}, const DeviceInfo* tuned_for = nullptr);
 

@@ -171,7 +171,7 @@ graph::OpPlan expand_matmul(Arguments arguments, const DeviceInfo& device) {
     // Up to here a launch costs more than the arithmetic, and the plain kernel fuses with its neighbours.
     constexpr std::uint64_t few_steps = 1 << 15;
     const bool small = saturating_product(product.a.lines * product.b.lines, product.k) <= few_steps;
-    const Path path = small ? Path::plain : path_for(device, product.type);
+    const Path path = small ? Path::plain : path_for(device);
     std::optional<graph::OpPlan> tuned;
     if (path == Path::cpu) tuned = cpu_product(product, device);
     if (path == Path::gpu) tuned = gpu_product(product, device);

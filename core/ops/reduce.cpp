@@ -49,7 +49,7 @@ Rows rows_of(Reduction reduction, Arguments arguments) {
 
 Path reduction_path(const DeviceInfo& device, const Rows& rows) {
     if (rows.count * rows.length <= few_elements) return Path::plain;
-    const Path path = path_for(device, rows.type);
+    const Path path = path_for(device);
     // reduce_groups keeps 3/8 of a span in nodes, which are two values wide at most.
     const compiler::Tuning tuning = compiler::target_for(device).tuning;
     const std::size_t local_bytes = tuning.span * 3 / 8 * 2 * size_of(rows.type);

@@ -204,6 +204,13 @@ ValuePar Net::add_constant(std::uint64_t bits, std::size_t size) {
     return {constants_id, constants.size() - word.size(), size};
 }
 
+LockPar Net::add_zeros(std::size_t size) {
+    const auto contents = std::make_shared<const std::vector<std::byte>>(size);
+    zeros.push_back({{next_id++, size}, host_mem(*contents, contents)});
+    bytes += size;
+    return {zeros.back().param, Lock::read_write, 0, size};
+}
+
 std::optional<std::vector<DependOp>> Net::ops_for(std::span<const std::byte> scalars) const {
     std::optional<std::vector<DependOp>> moved;
     for (const Slice& slice : slices) {

@@ -37,6 +37,8 @@ struct Net {
     std::vector<std::uint32_t> out_buffers;
     std::vector<DependParam> outs;
     std::vector<std::byte> constants;
+    /// Further ins, from `add_zeros`.
+    std::vector<DependIn> zeros;
 
     std::uint32_t next_id = constants_id + 1;
     /// Device memory: of all the params, and of the largest.
@@ -44,6 +46,8 @@ struct Net {
     std::size_t largest_param = 0;
 
     ValuePar add_constant(std::uint64_t bits, std::size_t size);
+    /// An argument: a new buffer that starts as zeros.
+    LockPar add_zeros(std::size_t size);
     /// The ops with their slices' offsets as `scalars` has them, or nothing if `ops` has those already.
     [[nodiscard]] std::optional<std::vector<DependOp>> ops_for(std::span<const std::byte> scalars) const;
 };

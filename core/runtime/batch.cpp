@@ -169,6 +169,7 @@ std::vector<DependIn> Batch::gather_ins(const Plan& plan) {
         ins.push_back({{plan::scalars_id, scalars.size()}, host_mem(scalars, nullptr)});
     if (plan.constants->size() != 0)
         ins.push_back({{plan::constants_id, plan.constants->size()}, plan.constants});
+    ins.insert(ins.end(), plan.net.zeros.begin(), plan.net.zeros.end());
 
     graph::ForestLock lock;
     for (const auto& in : plan.net.ins) {

@@ -61,7 +61,12 @@ std::vector<KernelParameter> kernel_parameters(std::string_view code, const Laun
 }
 
 std::string strict_source(std::string_view code, const Launch& launch) {
-    return strict_source(code, launch, {.kind = DeviceInfo::Kind::gpu});
+    return strict_source(code, launch,
+                         {.kind = DeviceInfo::Kind::gpu,
+                          .subnormals = true,
+                          .exact_division = true,
+                          .doubles = true,
+                          .atomics64 = true});
 }
 
 std::string strict_source(std::string_view code, const Launch& launch, const DeviceInfo& device,

@@ -23,21 +23,33 @@ std::string task_label(const plan::Task& task) {
     return fmt::format("{} fused calls, from {}", task.fused->kernels.size(), task.fused->kernels[0]->label);
 }
 
-void check_needs(const plan::Task& task, const compiler::Needs& needs, const DeviceInfo& device) {
-    const std::array<std::pair<bool, std::string_view>, 5> gaps{{
-        {!device.little_endian, "little-endian memory"},
-        {needs.floats && !device.subnormals, "subnormal floats"},
-        {needs.exact_division && !device.exact_division,
-         "correctly rounded float division and sqrt, and double to do them in"},
-        {needs.doubles && !device.doubles, "double, which the kernel or its math needs"},
-        {needs.atomics64 && !device.atomics64, "64-bit atomics"},
-    }};
-    for (const auto& [missing, ability] : gaps)
-        if (missing)
-            throw Unsupported{
-                fmt::format("call to {}: {} ({}) lacks {}, so it can't give the strict result.\n"
-                            "Use another backend, or native math for this call.",
-                            task_label(task), device.backend, device.name, ability)};
+void check_fitness(const plan::Task& task, const DeviceInfo& device) {
+    if (device.little_endian && device.unfit.empty()) return;
+    throw Unsupported{fmt::format("call to {}: {} ({}) can't give the strict result, as {}.\n"
+                                  "Use another backend, or native math for this call.",
+                                  task_label(task), device.backend, device.name,
+                                  device.unfit.empty() ? "it lacks little-endian memory" : device.unfit)};
+}
+
+/// A driver may fail in any way past these limits. `lowered` is null where the source runs as it was written.
+void check_arguments(const plan::Task& task, const compiler::Lowered* lowered, const DeviceInfo& device) {
+    if (device.strict || !compiler::target_for(device).workarounds.heed_argument_limits) return;
+    std::size_t bytes = lowered ? lowered->parameter_bytes : 0;
+    std::size_t constants = 0;
+    for (std::size_t i = 0; !lowered && i < task.kernel->kernel->parameters.size(); ++i) {
+        const clc::Parameter& parameter = task.kernel->kernel->parameters[i];
+        bytes += parameter.kind == clc::Parameter::Kind::value ? parameter.bytes : device.address_bits / 8;
+        constants += parameter.constant_space ? 1 : 0;
+    }
+    if (bytes > device.parameter_bytes)
+        throw Unsupported{fmt::format("call to {}: its parameters take {} bytes{}, but {} ({}) allows {}. "
+                                      "Pass large values in a buffer.",
+                                      task_label(task), bytes, lowered ? " with those that LazyCL adds" : "",
+                                      device.backend, device.name, device.parameter_bytes)};
+    if (constants > device.constant_arguments)
+        throw Unsupported{fmt::format(
+            "call to {}: it has {} 'constant' parameters, but {} ({}) allows {}. Make some 'global const'.",
+            task_label(task), constants, device.backend, device.name, device.constant_arguments)};
 }
 
 /// Each of a batch's scalars has whole words to itself.
@@ -116,14 +128,15 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     if (runs_as_written(task)) {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
     } else {
+        check_fitness(task, device);
         auto& lowered =
             executable.lowered.emplace(task.fused ? compiler::lower(task.fused->chain, device)
                                                   : compiler::lower(*request.study, request.fit.variant));
-        check_needs(task, lowered.needs, device);
         // Refused now, it costs no compile.
         compiler::private_room(lowered, task.fork, device);
         code = {std::move(lowered.source), lowered.options, lowered.entry};
     }
+    check_arguments(task, executable.lowered ? &*executable.lowered : nullptr, device);
     code.label = task_label(task);
     executable.code = std::make_shared<const KernelCode>(std::move(code));
     executable.limits = port_.prepare(executable.code);
@@ -153,6 +166,8 @@ void Linker::complete(plan::Net& net, const Request& request, const Executable& 
     const auto dispatch = compiler::dispatch(*executable.lowered, request.fit, device, limit);
     op.fork = dispatch.fork;
     for (const auto word : dispatch.hidden) op.args.emplace_back(net.add_constant(word, sizeof word));
+    if (const std::size_t bytes = executable.lowered->lock_bytes; bytes != 0)
+        op.args.emplace_back(net.add_zeros(bytes));
 }
 
 std::vector<Linker::ExecutablePtr> Linker::executables_for(std::span<const Request> requests) {

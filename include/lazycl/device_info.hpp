@@ -42,6 +42,13 @@ struct DeviceInfo {
     bool atomics64 = false;
     /// With `strict`: it knows `atomic_add_exact`. Otherwise a kernel that calls that comes lowered.
     bool exact_sums = false;
+    /// `float` is right but for subnormals, which may be flushed to zero. `subnormals` implies it.
+    bool normal_floats = false;
+    /// `fma` on floats rounds once.
+    bool exact_fma = true;
+    std::size_t constant_arguments = 8;
+    /// If not empty: why strict calls are refused. An ability that is merely lacking is emulated.
+    std::string unfit;
 };
 
 } // namespace lazycl

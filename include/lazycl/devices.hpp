@@ -20,6 +20,12 @@ struct DeviceEntry {
 /// Loads every plugin and asks it.
 LAZYCL_API std::vector<DeviceEntry> devices();
 
+/// What strict calls emulate on it, of: doubles, subnormals, division, fma, floats, atomics64.
+LAZYCL_API std::vector<std::string> emulated(const DeviceInfo& device);
+/// The device as if it lacked those too. `names` are separated by commas. Throws ArgumentError for another
+/// name.
+LAZYCL_API DeviceInfo without(DeviceInfo device, std::string_view names);
+
 struct DeviceSettings {
     /// A cap on the device's bytes, in use and idle together; 0 for none. Past it, OutOfMemory is thrown.
     std::size_t memory_limit = 0;
@@ -29,7 +35,8 @@ struct DeviceSettings {
 };
 
 /// Opens a backend by name, or throws BackendUnavailable. An empty name means LAZYCL_BACKEND if that is set;
-/// else a GPU, else `pocl`, else `reference`.
+/// else the first that can give strict results of: the GPUs, `pocl`, the loader's other devices, `reference`.
+/// A driver that LazyCL doesn't know first has to pass a short self-test.
 LAZYCL_API std::shared_ptr<OpenCL> open_backend(const std::string& name, const DeviceSettings& settings = {});
 
 } // namespace lazycl

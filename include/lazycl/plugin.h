@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 #define LAZYCL_PLUGIN_MAJOR 1
-#define LAZYCL_PLUGIN_MINOR 0
+#define LAZYCL_PLUGIN_MINOR 1
 
 typedef int32_t lazycl_status;
 enum {
@@ -59,6 +59,10 @@ enum {
     LAZYCL_ATOMICS64 = 1 << 6,
     /* `save_binary` compiles again, so the library calls it sparingly, and only when the device closes. */
     LAZYCL_SLOW_BINARIES = 1 << 7,
+    /* Since 1.1, for a device without LAZYCL_SUBNORMALS: `float` has the rest of what that promises. */
+    LAZYCL_NORMAL_FLOATS = 1 << 8,
+    /* Since 1.1: it has no 64-bit integers, as the embedded profile allows. */
+    LAZYCL_NO_LONG = 1 << 9,
     /* With LAZYCL_STRICT: it knows atomic_add_exact. Otherwise a kernel that calls that comes lowered. */
     LAZYCL_EXACT_SUMS = 1 << 12
 };
@@ -85,6 +89,7 @@ typedef struct lazycl_device_info {
     size_t memory_bytes;
     size_t max_allocation;
     size_t address_bits;
+    size_t constant_arguments; /* since 1.1 */
 } lazycl_device_info;
 
 enum { LAZYCL_ARG_BUFFER = 0, LAZYCL_ARG_VALUE = 1, LAZYCL_ARG_LOCAL = 2 };

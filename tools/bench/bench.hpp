@@ -69,6 +69,7 @@ std::vector<Benchmark> user_benchmarks();
 std::vector<Benchmark> op_benchmarks();
 std::vector<Benchmark> array_benchmarks();
 std::vector<Benchmark> sum_benchmarks();
+std::vector<Benchmark> emulation_benchmarks();
 std::vector<Benchmark> host_benchmarks();
 
 /// The median wall-clock time of `work`, which waits for what it starts, after a warm-up. `prepare` runs

@@ -12,6 +12,7 @@ executable(
   'lazycl-bench',
   'array_benchmarks.cpp', 'bench.cpp', 'host_benchmarks.cpp', 'kernel_benchmarks.cpp', 'op_benchmarks.cpp',
   'peers.cpp', 'plain_api.cpp', 'published.cpp', 'sum_benchmarks.cpp', 'user_benchmarks.cpp',
+  'emulation_benchmarks.cpp',
   embed.process('torch_peers.py', published_sources),
   link_whole: static_library('bench_main', 'main.cpp', dependencies: [bench_deps, cli11_dep, json_dep], kwargs: test_options),
   include_directories: '../../examples', dependencies: bench_deps,

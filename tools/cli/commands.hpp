@@ -27,6 +27,7 @@ struct LowerRequest {
     std::vector<std::string> includes;
     std::string backend;
     std::string after;
+    std::string without;
 };
 
 int devices_command(bool json);

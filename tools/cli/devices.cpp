@@ -3,7 +3,7 @@
 
 #include <lazycl/devices.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace lazycl::cli {
@@ -38,8 +38,9 @@ std::string device_text(const DeviceEntry& entry) {
                     "{}; vendor {}; driver {}; {} compute units; memory {}", device_kind(info),
                     known(info.vendor), known(info.driver), info.compute_units,
                     known(info.memory_bytes == 0 ? "" : fmt::format("{} MiB", info.memory_bytes >> 20))));
-    for (const auto lack : lacks_of(info))
-        text += next_line(fmt::format("no {}: calls that need it are refused", lack));
+    if (!info.unfit.empty()) return text + next_line("strict calls are refused, as " + info.unfit);
+    if (const auto names = emulated(info); !names.empty())
+        text += next_line(fmt::format("emulated, with the same bits: {}", fmt::join(names, ", ")));
     return text;
 }
 
@@ -63,7 +64,9 @@ nlohmann::json device_json(const DeviceEntry& entry) {
             {"memory_bytes", known(info.memory_bytes)},
             {"max_allocation", known(info.max_allocation)},
             {"address_bits", known(info.address_bits)},
-            {"lacks", lacks_of(info)}};
+            {"lacks", lacks_of(info)},
+            {"emulated", emulated(info)},
+            {"unfit", info.unfit.empty() ? nlohmann::json{} : nlohmann::json(info.unfit)}};
 }
 
 } // namespace

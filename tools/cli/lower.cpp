@@ -14,8 +14,13 @@ int lower_command(const LowerRequest& request) {
     for (const auto& folder : request.includes) words << " -I" << std::quoted(folder);
     Launch launch = request.launch;
     launch.options += words.str();
-    const DeviceInfo device = request.backend.empty() ? DeviceInfo{.kind = DeviceInfo::Kind::gpu}
-                                                      : open_backend(request.backend)->info();
+    const DeviceInfo any_gpu{.kind = DeviceInfo::Kind::gpu,
+                             .subnormals = true,
+                             .exact_division = true,
+                             .doubles = true,
+                             .atomics64 = true};
+    const DeviceInfo device =
+        without(request.backend.empty() ? any_gpu : open_backend(request.backend)->info(), request.without);
     print(strict_source(load_code(launch.file), launch, device, request.after));
     return 0;
 }

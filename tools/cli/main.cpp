@@ -119,9 +119,12 @@ private:
     }
 
     void add_conform() {
-        command("conform", "Test a backend against known answers", [this] { return conform(backend_); })
-            .add_option("--backend", backend_, "As 'lazycl devices' names it")
-            ->type_name("B");
+        auto& test = command("conform", "Test a backend against known answers",
+                             [this] { return conform(backend_, groups_); });
+        test.add_option("--backend", backend_, "As 'lazycl devices' names it")->type_name("B");
+        test.add_option("--group", groups_, "Only the groups whose names start so; may be repeated")
+            ->type_name("TEXT")
+            ->allow_extra_args(false);
     }
 
     void add_lower() {
@@ -138,6 +141,10 @@ private:
         lower.add_option("--options", lower_.launch.options, "Build options, as in a job");
         lower.add_option("--backend", lower_.backend, "For its device; by default for an unknown GPU")
             ->type_name("B");
+        lower
+            .add_option("--without", lower_.without,
+                        "As if the device lacked these, as in doubles,subnormals")
+            ->type_name("LIST");
         lower.add_option("--after", lower_.after, "Print the IR that this pass leaves")->type_name("PASS");
     }
 
@@ -155,6 +162,7 @@ private:
     JobFile job_;
     std::string backend_;
     std::vector<std::string> backends_;
+    std::vector<std::string> groups_;
     bool json_ = false;
 };
 

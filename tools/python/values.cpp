@@ -146,6 +146,7 @@ nb::object to_python(const DeviceInfo& info) {
     fields["name"] = to_python(info.name);
     fields["vendor"] = to_python(info.vendor);
     fields["driver"] = to_python(info.driver);
+    fields["unfit"] = to_python(info.unfit);
     fields["kind"] = kinds[static_cast<std::size_t>(info.kind)];
     fields["max_group_size"] = nb::make_tuple(group[0], group[1], group[2]);
     // clang-format off
@@ -155,6 +156,7 @@ nb::object to_python(const DeviceInfo& info) {
     LAZYCL_FIELD(info, parameter_bytes); LAZYCL_FIELD(info, private_bytes); LAZYCL_FIELD(info, max_allocation);
     LAZYCL_FIELD(info, address_bits); LAZYCL_FIELD(info, little_endian); LAZYCL_FIELD(info, subnormals);
     LAZYCL_FIELD(info, exact_division); LAZYCL_FIELD(info, atomics64);
+    LAZYCL_FIELD(info, normal_floats); LAZYCL_FIELD(info, exact_fma); LAZYCL_FIELD(info, constant_arguments);
     // clang-format on
     return fields;
 }

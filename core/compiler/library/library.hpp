@@ -1,4 +1,5 @@
-// The routines that we write in OpenCL C and add to users' kernels: the math functions.
+// The routines that we write in OpenCL C and add to users' kernels: the math functions, named lzm_..., and
+// the arithmetic that a device may lack, named lzs_....
 //
 // Our own front end and translator make each, once in a process. Unlike a user's code, one may give any NaN,
 // and it must cast only numbers that are in range. A function that is `noinline` stays a routine, and all

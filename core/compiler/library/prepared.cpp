@@ -12,9 +12,24 @@
 namespace lazycl::compiler {
 namespace {
 
+constexpr std::string_view soft_float_text =
+#include "soft_float.cl.inc"
+    ;
+constexpr std::string_view flushing_text =
+#include "flushing.cl.inc"
+    ;
+
 std::shared_ptr<const clc::Program> program_with(const std::string& function) {
-    const std::string text = math::library(std::vector{function}).source;
-    return clc::compile({function + ".cl", text + "kernel void unused(void) {}"}).kernels.front().program;
+    clc::Source source{function + ".cl"};
+    if (function.starts_with("lzs_")) {
+        source.text = soft_float_text;
+        if (function.starts_with("lzs_flushing_")) source.text += flushing_text;
+        source.options = function.ends_with("_f32") ? "-DBITS=32" : "-DBITS=64";
+    } else {
+        source.text = math::library(std::vector{function}).source;
+    }
+    source.text += "kernel void unused(void) {}";
+    return clc::compile(source).kernels.front().program;
 }
 
 /// Drops what the strict rules add for users' code.

@@ -16,6 +16,19 @@ constexpr std::string_view both_spaces = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_F
 
 std::uint64_t words_in(const Object& object) { return std::max<std::uint64_t>((object.bytes + 3) / 4, 1); }
 
+std::size_t parameter_bytes(const Routine& entry) {
+    std::size_t total = 0;
+    for (const Parameter& parameter : entry.parameters) {
+        const Object* by_value =
+            parameter.object && parameter.object->word_bytes != 0 ? parameter.object : nullptr;
+        std::size_t word = by_value ? by_value->word_bytes : 8;
+        if (parameter.value)
+            word = parameter.bytes != 0 ? parameter.bytes : (bits_of(parameter.value->type) + 7) / 8;
+        total = (total + word - 1) / word * word + (by_value ? by_value->bytes : word);
+    }
+    return total;
+}
+
 std::string initializer(const Object& object) {
     std::vector<std::uint32_t> words(words_in(object));
     std::ranges::copy(object.contents, reinterpret_cast<std::uint8_t*>(words.data()));
@@ -39,15 +52,15 @@ void Printer::program(const Unit& unit, Lowered& lowered) {
     for (const Routine& each : unit.routines) routine(each);
 
     std::string& source = lowered.source = "#pragma OPENCL FP_CONTRACT OFF\n";
-    if (needs_.doubles) source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    if (needs_.atomics64)
+    if (uses_doubles_) source += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    if (uses_atomics64_)
         source += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                   "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
     if (!helpers_.empty()) source += fmt::format("{}{}\n", helpers_text, fmt::join(helpers_, "\n"));
     source += declarations_ + text_;
     lowered.entry = name(unit.routines.back());
     lowered.notes = unit.notes;
-    lowered.needs = needs_;
+    lowered.parameter_bytes = parameter_bytes(unit.routines.back());
     lowered.private_bytes = private_bytes_;
 }
 
@@ -87,7 +100,7 @@ void Printer::declare(const Routine& routine, const Object& object) {
 // always passed to, and PoCL then misses it there when it gives each group its own.
 void Printer::routine(const Routine& routine) {
     routine_ = &routine;
-    needs_.doubles |= std::ranges::count(routine.results, f64) != 0;
+    uses_doubles_ |= std::ranges::count(routine.results, f64) != 0;
     std::vector<std::string> parameters;
     parameters.reserve(routine.parameters.size());
     for (const Parameter& each : routine.parameters) parameters.push_back(parameter(routine, each));

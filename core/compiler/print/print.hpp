@@ -10,7 +10,7 @@
 
 namespace lazycl::compiler {
 
-/// Fills in `source`, `needs` and `private_bytes`, and the name of the last entry.
+/// Fills in `source`, `parameter_bytes` and `private_bytes`, and the name of the last entry.
 void print(const Unit& unit, Lowered& lowered);
 
 } // namespace lazycl::compiler

@@ -53,7 +53,7 @@ private:
     std::set<std::string> declared_;
     /// The uses of the macros of helpers.cl, for instructions that C leaves partly undefined.
     std::set<std::string> helpers_;
-    Needs needs_;
+    bool uses_doubles_ = false, uses_atomics64_ = false;
     std::size_t private_bytes_ = 0;
 };
 

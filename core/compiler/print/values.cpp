@@ -75,8 +75,7 @@ std::string_view word_name(unsigned bytes) {
 }
 
 std::string Printer::name(const Instruction* value) {
-    needs_.floats |= value->type == f32;
-    needs_.doubles |= value->type == f64;
+    uses_doubles_ |= value->type == f64;
     return value->is(Opcode::constant) ? literal(value->type, value->bits) : values_.of(value);
 }
 
@@ -98,7 +97,6 @@ std::string Printer::expression(const Instruction& it) {
         return fmt::format("{0} == {0} ? {0} : {1}", x[0],
                            literal(it.type, it.type == f32 ? 0x7fc00000 : 0x7ff8000000000000));
     case Opcode::sign_extend_low: return fmt::format("(int)({0} << {1}) >> {1}", x[0], 32 - it.bits);
-    case Opcode::divide: needs_.exact_division |= it.type == f32; break;
     case Opcode::to_signed:
     case Opcode::to_unsigned:
         if (it.bits == 1)
@@ -132,7 +130,6 @@ std::string Printer::math(const Instruction& it) {
     if (!is_devices_own(it.builtin)) throw std::logic_error(math_name(it) + " can't be printed");
     const std::string_view function = clc::info(it.builtin).name;
     const std::string x = name(it.operands[0]);
-    needs_.exact_division |= it.builtin == Builtin::sqrt && it.type == f32;
     if (it.builtin == Builtin::copysign) return fmt::format("copysign({}, {})", x, name(it.operands[1]));
     if (it.builtin == Builtin::fabs || it.builtin == Builtin::sqrt) return fmt::format("{}({})", function, x);
     // PoCL 7.1 folds the four that round to an undefined value when the operand is a constant NaN.
@@ -140,7 +137,7 @@ std::string Printer::math(const Instruction& it) {
 }
 
 std::string Printer::atomic(const Instruction& it) {
-    needs_.atomics64 |= it.type == i64;
+    uses_atomics64_ |= it.type == i64;
     const std::string_view type = it.bits == 1 ? signed_name(it.type) : type_name(it.type);
     std::string_view kind = clc::info(it.builtin).name;
     kind.remove_prefix(kind.find('_'));

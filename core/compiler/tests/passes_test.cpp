@@ -13,11 +13,18 @@ namespace {
 using namespace lazycl;
 using namespace lazycl::compiler;
 
-const DeviceInfo nvidia{.vendor = "NVIDIA Corporation", .driver = "580.1", .kind = DeviceInfo::Kind::gpu};
-const DeviceInfo pocl{.name = "pthread-haswell", .driver = "3.1+debian", .kind = DeviceInfo::Kind::cpu};
-const DeviceInfo intel{.vendor = "Intel(R) Corporation", .driver = "2026.21", .kind = DeviceInfo::Kind::cpu};
-const DeviceInfo stranger{
-    .vendor = "Advanced Micro Devices, Inc.", .driver = "3581.0", .kind = DeviceInfo::Kind::gpu};
+DeviceInfo able(DeviceInfo device) {
+    device.subnormals = device.exact_division = device.doubles = device.atomics64 = true;
+    return device;
+}
+const DeviceInfo nvidia =
+    able({.vendor = "NVIDIA Corporation", .driver = "580.1", .kind = DeviceInfo::Kind::gpu});
+const DeviceInfo pocl =
+    able({.name = "pthread-haswell", .driver = "3.1+debian", .kind = DeviceInfo::Kind::cpu});
+const DeviceInfo intel =
+    able({.vendor = "Intel(R) Corporation", .driver = "2026.21", .kind = DeviceInfo::Kind::cpu});
+const DeviceInfo stranger =
+    able({.vendor = "Advanced Micro Devices, Inc.", .driver = "3581.0", .kind = DeviceInfo::Kind::gpu});
 
 using Counter = std::function<bool(const Instruction&)>;
 Counter is(Opcode opcode) {
@@ -290,11 +297,33 @@ BOOST_AUTO_TEST_CASE(math_becomes_plain_instructions_and_rare_calls) {
 
 BOOST_AUTO_TEST_CASE(inexact_division_is_done_in_double) {
     DeviceInfo device = intel;
-    device.doubles = true;
+    device.exact_division = false;
     const auto in_float = [](const Instruction& it) {
         return it.type == f32 && (it.is(Opcode::divide) || it.is(Opcode::math));
     };
     CHECK_CHANGE(2, 0, "divide_in_double", in_float, "out[i] = sqrt(x[i]) / n;", device);
+}
+
+BOOST_AUTO_TEST_CASE(only_what_a_device_lacks_is_emulated) {
+    const auto is_real = [](const Instruction& it) {
+        return it.is_pure() && is_float(it.type) && it.operands.size() > 1;
+    };
+    const std::string code = "out[i] = fma(x[i], x[n], x[0]) / x[1] * 0.1;";
+    DeviceInfo device = nvidia;
+    device.doubles = false;
+    CHECK_CHANGE(3, 2, "emulate_floats", is_real, code, device);
+    device.exact_fma = false;
+    CHECK_CHANGE(3, 1, "emulate_floats", is_real, code, device);
+    device.exact_division = false;
+    CHECK_CHANGE(3, 0, "emulate_floats", is_real, code, device);
+}
+
+BOOST_AUTO_TEST_CASE(a_wide_sum_takes_no_lock_unless_its_old_value_is_used) {
+    DeviceInfo device = nvidia;
+    device.atomics64 = false;
+    CHECK_CHANGE(0, 0, "emulate_atomics", is(Opcode::loop), "atom_add((global long*)out, n);", device);
+    CHECK_CHANGE(0, 1, "emulate_atomics", is(Opcode::loop), "out[2] = atom_add((global long*)out, n);",
+                 device);
 }
 
 BOOST_AUTO_TEST_CASE(an_accumulator_leaves_memory_if_nothing_else_can_touch_it) {

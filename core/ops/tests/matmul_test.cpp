@@ -117,8 +117,9 @@ BOOST_AUTO_TEST_CASE(tuned_products_respect_the_device, *boost::unit_test::preco
     const auto flushing = std::make_shared<Disguise>(DeviceInfo::Kind::gpu);
     flushing->claimed.subnormals = false;
     flushing->claimed.doubles = false;
-    BOOST_CHECK_THROW(check_product<float>(plain_runtime(flushing), {37, 41, 35}), Unsupported);
-    BOOST_CHECK_THROW(check_product<double>(plain_runtime(flushing), {37, 41, 35}), Unsupported);
+    check_product<float>(plain_runtime(flushing), {37, 41, 35});
+    check_product<double>(plain_runtime(flushing), {37, 41, 35});
+    BOOST_TEST(flushing->last_kernel.source.find("double") == std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(matmul_takes_names_and_refuses_what_does_not_fit) {

@@ -155,11 +155,9 @@ BOOST_FIXTURE_TEST_CASE(a_device_that_cannot_comply_says_what_it_lacks, Planning
                                {out(1), 1, 3});
         check_throws<Unsupported>([&] { lz.eval({y}); }, {"recorder", lack});
     };
-    refused("*o = a * 0.1;", "double");
-    port->device.exact_division = false;
-    refused("*o = a / b;", "division");
-    port->device.subnormals = false;
-    refused("*o = a * b;", "subnormal");
+    port->device.unfit = "it is made of wood";
+    refused("*o = a * b;", "wood");
+    port->device.unfit.clear();
     port->device.little_endian = false;
     refused("*o = a;", "little-endian");
 }

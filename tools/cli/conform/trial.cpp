@@ -5,16 +5,6 @@
 #include <algorithm>
 
 namespace lazycl::cli {
-namespace {
-
-bool can_comply(const DeviceInfo& info, unsigned needs) {
-    return info.little_endian &&
-           ((needs & needs_floats) == 0 || (info.subnormals && (info.exact_division || info.doubles))) &&
-           ((needs & needs_doubles) == 0 || info.doubles) &&
-           ((needs & needs_atomics64) == 0 || info.atomics64);
-}
-
-} // namespace
 
 void Trial::expect(bool right, const std::function<std::string()>& describe) {
     ++cases;
@@ -56,8 +46,7 @@ Verdict judge(const Group& group, const std::shared_ptr<OpenCL>& port) {
     try {
         group.run(trial);
     } catch (const Unsupported& error) {
-        if (trial.wrong.empty() && !can_comply(port->info(), group.needs))
-            return {Verdict::Kind::refused, error.what()};
+        if (trial.wrong.empty() && !port->info().little_endian) return {Verdict::Kind::refused, error.what()};
         trial.wrong.emplace_back(error.what());
     } catch (const Error& error) {
         trial.wrong.emplace_back(error.what());

@@ -51,6 +51,10 @@ class Device(_DeviceTuple):
     subnormals: bool
     exact_division: bool
     atomics64: bool
+    normal_floats: bool
+    exact_fma: bool
+    constant_arguments: int
+    unfit: str
 
     def _asdict(self) -> dict[str, Any]:
         return super()._asdict() | vars(self)

@@ -55,10 +55,11 @@ BOOST_AUTO_TEST_CASE(one_flipped_bit_fails_every_group_that_runs_anything) {
     BOOST_TEST(detail.find("random: element 501 is") != std::string::npos, detail);
 }
 
-BOOST_AUTO_TEST_CASE(a_refusal_is_right_only_for_what_the_device_lacks) {
+BOOST_AUTO_TEST_CASE(a_refusal_is_right_only_for_what_cannot_be_emulated) {
     const auto port = std::make_shared<Impostor>();
     port->refuses = true;
     port->claimed.doubles = false;
+    BOOST_TEST((verdict_on("rules: double", port).kind == Verdict::Kind::failed));
+    port->claimed.little_endian = false;
     BOOST_TEST((verdict_on("rules: double", port).kind == Verdict::Kind::refused));
-    BOOST_TEST((verdict_on("rules: float", port).kind == Verdict::Kind::failed));
 }
