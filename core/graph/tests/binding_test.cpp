@@ -1,5 +1,6 @@
 #include "tests/support.hpp"
 
+#include <cmath>
 #include <fstream>
 #include <limits>
 
