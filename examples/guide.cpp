@@ -1,4 +1,4 @@
-// The code of docs/guide.md, with checks of what the page says.
+// The code of docs/guide.md and docs/frames.md, with checks of what the pages say.
 #include <lazycl/lazycl.hpp>
 
 #include <iostream>
@@ -45,6 +45,22 @@ void frames(const lazycl::Runtime& lz) {
     expect(position.at<float>(0) == 0.3125f, "two steps of the oscillator");
 }
 
+void recorded_frames(const lazycl::Runtime& lz) {
+    using State = std::pair<lazycl::Blob, lazycl::Blob>;
+    const auto advance = lz.record([&](State state, lazycl::Varying<float> dt) {
+        for (int i = 0; i < 100; ++i) {
+            auto next = lz.call_all(kernels, {.global = 2, .kernel = "step"},
+                                    {consume(std::move(state.first)), consume(std::move(state.second)), dt});
+            state = {next["position"], next["speed"]};
+        }
+        return state;
+    });
+    State state{lz.wrap(std::vector{1.f, 2.f}), lz.wrap(std::vector{0.f, 0.f})};
+    for (const float dt : {0.016f, 0.017f}) state = advance(std::move(state), dt);
+    expect(lz.stats().pending_nodes == 2, "a frame is one node");
+    expect(state.first.at<float>(0) < -0.9f, "half a period of the oscillator");
+}
+
 void backends_and_errors() {
     lazycl::Runtime lz{{.memory_limit = 1 << 30}};
     auto total = lz.call("op:sum", {{"x", lz.wrap(std::vector{1.f, 2.f, 4.f})}});
@@ -68,5 +84,6 @@ int main() {
     const lazycl::Runtime lz;
     blobs_and_calls(lz);
     frames(lz);
+    recorded_frames(lz);
     backends_and_errors();
 }

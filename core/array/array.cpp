@@ -2,6 +2,8 @@
 #include "array/transpose.hpp"
 #include "array/writer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -50,6 +52,14 @@ DType Array::dtype() const { return state_->dtype; }
 const Shape& Array::shape() const { return state_->shape; }
 std::int64_t Array::size() const { return count_of(shape()); }
 Array Array::on(const Runtime& lz) const { return Expression::array(lz, shape(), Expression::of(*this)); }
+
+Array Array::with_elements(const Blob& blob) const {
+    if (blob.type() != storage_of(dtype()) || static_cast<std::int64_t>(blob.size()) != size())
+        throw ArgumentError{fmt::format("an array of {} with the shape {} can't have {} elements of {}.",
+                                        name_of(dtype()), text_of(shape()), blob.size(),
+                                        lazycl::name_of(blob.type()))};
+    return stored(runtime(), blob, shape(), dtype());
+}
 
 Blob Array::blob() const {
     const NodePtr node = Expression::of(*this);

@@ -13,7 +13,7 @@ std::size_t checked_count(std::string_view operation, const Shape& shape) {
 
 } // namespace
 
-Array full(const Runtime& lz, const Shape& shape, Scalar value, DType dtype) {
+Array full(const Runtime& lz, const Shape& shape, const Scalar& value, DType dtype) {
     check_shape("full", shape);
     return broadcast_to(operand_as("full", lz, value, dtype), shape);
 }

@@ -70,9 +70,10 @@ DType total_type(std::string_view operation, DType dtype, std::optional<DType> a
 }
 
 std::uint64_t bits_of(std::string_view operation, const Scalar& scalar, DType dtype) {
-    if (dtype == DType::boolean) return graph::convert(scalar.number, Type::f64).value_or(0) << 1 != 0;
-    if (const auto bits = graph::convert(scalar.number, storage_of(dtype))) return *bits;
-    refuse(operation, "{} can't hold {}.", name_of(dtype), graph::describe(scalar.number));
+    const Number& number = scalar.number.get();
+    if (dtype == DType::boolean) return graph::convert(number, Type::f64).value_or(0) << 1 != 0;
+    if (const auto bits = graph::convert(number, storage_of(dtype))) return *bits;
+    refuse(operation, "{} can't hold {}.", name_of(dtype), graph::describe(number));
 }
 
 void require_real(std::string_view operation, DType dtype) {

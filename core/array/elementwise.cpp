@@ -32,7 +32,8 @@ DType input_type(const Function& function, std::span<const Operand> operands, st
 
 bool is_number(const Operand& operand, DType dtype, int number) {
     const auto* scalar = std::get_if<Scalar>(&operand.value);
-    return scalar != nullptr && bits_of("pow", *scalar, dtype) == bits_of("pow", number, dtype);
+    return scalar != nullptr && !scalar->number.varies() &&
+           bits_of("pow", *scalar, dtype) == bits_of("pow", number, dtype);
 }
 
 } // namespace
@@ -60,8 +61,13 @@ Array combine(Node node, const std::vector<Array>& inputs, const Shape& shape) {
 
 Array operand_as(std::string_view operation, const Runtime& lz, const Operand& operand, DType dtype) {
     if (const auto* array = std::get_if<Array>(&operand.value)) return astype(*array, dtype);
-    const std::uint64_t bits = bits_of(operation, std::get<Scalar>(operand.value), dtype);
-    return Expression::array(lz, {}, make_node({.op = Node::Action::constant, .dtype = dtype, .bits = bits}));
+    const auto& scalar = std::get<Scalar>(operand.value);
+    Node constant{.op = Node::Action::constant, .dtype = dtype};
+    if (scalar.number.varies() && dtype != DType::boolean)
+        constant.varying = scalar.number;
+    else
+        constant.bits = bits_of(operation, scalar, dtype);
+    return Expression::array(lz, {}, make_node(std::move(constant)));
 }
 
 Array astype(const Array& x, DType dtype) {

@@ -30,6 +30,8 @@ struct Node {
     Blob blob{};
     Layout layout{};
     std::uint64_t bits = 0;
+    /// In place of `bits`, for an argument of a recorded function.
+    std::optional<VaryingNumber> varying{};
     const Function* function = nullptr;
     std::vector<NodePtr> inputs{};
     /// If not 0, every element is known to be an index below this.

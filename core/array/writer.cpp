@@ -112,6 +112,7 @@ private:
         case Node::Action::position: return fmt::format("at{}", address);
         case Node::Action::gather: return fmt::format("{}[{}]", buffer(node), inputs[0]);
         case Node::Action::constant:
+            if (node.varying) return parameter(type, node.varying->passed());
             // As bits, since a recipe's numbers are finite.
             return fmt::format("as_{}({})", type, parameter(name_of(word_of(node.dtype)), Number{node.bits}));
         case Node::Action::cast:

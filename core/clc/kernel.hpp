@@ -137,5 +137,7 @@ struct Extent {
 /// This runs at every call, so it takes tens of nanoseconds and doesn't allocate.
 Extent extent(const Kernel& kernel, std::size_t parameter, const ForkSize& fork,
               std::span<const std::uint64_t> values);
+/// Whether any `extent` may depend on the value of the parameter at this position.
+bool extents_depend_on(const Kernel& kernel, std::size_t scalar);
 
 } // namespace lazycl::clc

@@ -1,5 +1,6 @@
 #include "base/process.hpp"
 #include "graph/calls.hpp"
+#include "graph/tape.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -17,6 +18,7 @@ const graph::Output& output_when(const Blob& blob, bool graph::Output::*known) {
 }
 
 graph::ValuePtr value_of(const Blob& blob) {
+    graph::Tape::refuse_reading();
     graph::Output& output = graph::Handles::output(blob);
     if (const graph::ForestLock lock; output.value) return output.value;
     output.node->engine->evaluate(blob, true);
@@ -90,13 +92,22 @@ Blob Blob::as(Type type) const {
 }
 
 Blob Blob::slice(std::size_t first, std::size_t count) const {
-    return graph::call_slice(graph::Handles::output(*this).node->engine, "", {*this, first, count});
+    return slice_from(*this, Number{first}, count);
+}
+
+Blob slice_from(const Blob& blob, const VaryingNumber& first, std::size_t count) {
+    return graph::taped({blob, first.passed(), count}, [](Arguments arguments) {
+        const auto& engine = graph::Handles::output(std::get<Blob>(arguments[0].value)).node->engine;
+        return graph::call_slice(engine, "", arguments);
+    });
 }
 
 Blob concat(const std::vector<Blob>& parts) {
     if (parts.empty()) throw ArgumentError{"concat needs at least one blob"};
-    return graph::call_concat(graph::Handles::output(parts[0]).node->engine,
-                              std::vector<Argument>(parts.begin(), parts.end()));
+    return graph::taped(std::vector<Argument>(parts.begin(), parts.end()), [](Arguments arguments) {
+        const auto& engine = graph::Handles::output(std::get<Blob>(arguments[0].value)).node->engine;
+        return graph::call_concat(engine, arguments);
+    });
 }
 
 std::size_t Blob::count_of(Type type, std::size_t size) const {

@@ -45,7 +45,7 @@ Call::Call(Draft draft) {
     ForestLock lock;
     Node* node = find_equal(*draft);
     if (node == nullptr) {
-        settle(*draft);
+        if (!draft->settled) settle(*draft);
         node = &lock.adopt(std::move(draft));
         start_sharing(*node);
     }

@@ -1,7 +1,8 @@
 core_parts += static_library(
   'graph',
-  'binding.cpp', 'blob.cpp', 'by_value.cpp', 'calls.cpp', 'host_call.cpp', 'kernel_call.cpp', 'kernel_checks.cpp',
+  'binding.cpp', 'blob.cpp', 'by_value.cpp', 'calls.cpp', 'frame.cpp', 'host_call.cpp',
+  'kernel_call.cpp', 'kernel_checks.cpp',
   'kernel_source.cpp', 'launch.cpp', 'node.cpp', 'op_call.cpp', 'pieces.cpp', 'recipe.cpp', 'registry.cpp', 'sharing.cpp',
-  'value.cpp',
+  'script.cpp', 'tape.cpp', 'value.cpp',
   dependencies: base_dep, kwargs: hidden,
 )

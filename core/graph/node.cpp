@@ -50,6 +50,11 @@ void hold(Output& output) {
     if (output.holders.fetch_add(1, std::memory_order_relaxed) == 0) ++output.node->pins;
 }
 
+void hold_as_input(Output& source) {
+    hold(source);
+    if (source.readers++ == 0 && source.value) source.node->engine->pending_bytes += source.bytes;
+}
+
 } // namespace
 
 bool Node::wanted() {
@@ -101,8 +106,7 @@ Node& ForestLock::adopt(Draft draft) {
     for (const auto& operand : node.operands()) {
         Output* source = operand.source;
         if (source == nullptr) continue;
-        hold(*source);
-        if (source->readers++ == 0 && source->value) source->node->engine->pending_bytes += source->bytes;
+        hold_as_input(*source);
         if (!source->value) node.height = std::max(node.height, source->node->height);
     }
     ++node.height;
@@ -115,18 +119,31 @@ void ForestLock::set_value(Output& output, ValuePtr value) {
     if (output.readers > 0) output.node->engine->pending_bytes += output.bytes;
 }
 
-void ForestLock::finish(Node& node) {
-    if (node.state == Node::State::done) return;
-    stop_sharing(node);
-    node.state = Node::State::done;
-    --node.engine->pending_nodes;
+void ForestLock::let_go_of_inputs(Node& node) {
     for (auto& operand : node.operands()) {
         Output* source = std::exchange(operand.source, nullptr);
         if (source == nullptr) continue;
         if (--source->readers == 0 && source->value) source->node->engine->pending_bytes -= source->bytes;
         drop(*source);
     }
-    if (node.kind == Node::Kind::host || node.kind == Node::Kind::attempt) discard(std::move(node.code));
+}
+
+void ForestLock::rewire(Node& node, std::span<const Operand> operands) {
+    for (const Operand& operand : operands)
+        if (operand.source != nullptr) hold_as_input(*operand.source);
+    let_go_of_inputs(node);
+    std::ranges::copy(operands, node.operands().begin());
+}
+
+void ForestLock::finish(Node& node) {
+    if (node.state == Node::State::done) return;
+    stop_sharing(node);
+    node.state = Node::State::done;
+    --node.engine->pending_nodes;
+    let_go_of_inputs(node);
+    // Their code may hold blobs.
+    if (node.kind == Node::Kind::host || node.kind == Node::Kind::attempt || node.kind == Node::Kind::frame)
+        discard(std::move(node.code));
 }
 
 void ForestLock::drop(Output& output) {

@@ -14,6 +14,7 @@ namespace lazycl::graph {
 struct KernelSource;
 struct Op;
 struct HostWork;
+struct Script;
 struct Node;
 
 /// What a node needs of the runtime, which it keeps alive.
@@ -85,7 +86,7 @@ struct Operand {
 
 /// A call. Its outputs and operands follow it in the same allocation.
 struct Node {
-    enum class Kind : std::uint8_t { leaf, kernel, op, slice, concat, host, attempt };
+    enum class Kind : std::uint8_t { leaf, kernel, op, slice, concat, host, attempt, frame };
     enum class State : std::uint8_t { draft, pending, running, done };
     enum class Sharing : std::uint8_t { none, first_reader, tabled };
 
@@ -106,6 +107,8 @@ struct Node {
     Sharing sharing = Sharing::none;
     /// Every check has been made. Some wait for a host language's result or a by-value blob.
     bool settled = false;
+    /// A frame whose calls have been made one by one. See frame.hpp.
+    bool opened = false;
 
     [[nodiscard]] std::span<Output> outputs() { return {reinterpret_cast<Output*>(this + 1), output_count}; }
     [[nodiscard]] std::span<Operand> operands() {
@@ -114,6 +117,7 @@ struct Node {
     [[nodiscard]] const KernelSource& kernel() const { return *static_cast<const KernelSource*>(code.get()); }
     [[nodiscard]] const Op& op() const { return *static_cast<const Op*>(code.get()); }
     [[nodiscard]] const HostWork& host() const { return *static_cast<const HostWork*>(code.get()); }
+    [[nodiscard]] const Script& script() const { return *static_cast<const Script*>(code.get()); }
     /// Someone holds an output that has no value.
     [[nodiscard]] bool wanted();
 };
@@ -142,12 +146,16 @@ public:
     Node& adopt(Draft draft);
     /// Marks a node done and lets go of its inputs.
     void finish(Node& node);
+    /// Gives a pending node that isn't shared other operands, as many as before.
+    void rewire(Node& node, std::span<const Operand> operands);
     void set_value(Output& output, ValuePtr value);
     void drop(Output& output);
     void unpin(Node& node);
     void discard(std::shared_ptr<const void> object) { discarded_.push_back(std::move(object)); }
 
 private:
+    void let_go_of_inputs(Node& node);
+
     std::unique_lock<std::mutex> lock_;
     Node* dying_ = nullptr;
     std::vector<std::shared_ptr<const void>> discarded_;

@@ -1,5 +1,6 @@
 #include "graph/binding.hpp"
 #include "graph/calls.hpp"
+#include "graph/frame.hpp"
 #include "graph/op.hpp"
 
 #include <map>
@@ -98,7 +99,8 @@ void wait_until_idle(ForestLock& lock, const Output& output) {
 
 std::optional<Recipe> recipe_of(const Blob& blob) {
     using Kind = graph::Node::Kind;
-    graph::Output& output = graph::Handles::output(blob);
+    const Blob plain = graph::out_of_frame(blob);
+    graph::Output& output = graph::Handles::output(plain);
     graph::Node& node = *output.node;
     Recipe recipe{
         .output = static_cast<std::size_t>(&output - node.outputs().data()), .name = "out", .call = &node};

@@ -13,7 +13,10 @@ std::unordered_multimap<std::size_t, Node*>& table() {
     return *nodes;
 }
 
+thread_local bool kept_apart = false;
+
 bool is_shareable(const Node& node) {
+    if (kept_apart || node.kind == Node::Kind::frame) return false;
     return node.kind != Node::Kind::attempt && (node.kind != Node::Kind::host || !node.host().key.empty());
 }
 
@@ -44,6 +47,9 @@ bool equal_calls(Node& a, Node& b) {
 }
 
 } // namespace
+
+KeepApart::KeepApart(bool apart) : before_(std::exchange(kept_apart, apart)) {}
+KeepApart::~KeepApart() { kept_apart = before_; }
 
 Node* find_equal(Node& draft) {
     if (!is_shareable(draft)) return nullptr;

@@ -12,4 +12,16 @@ Node* find_equal(Node& draft);
 void start_sharing(Node& node);
 void stop_sharing(Node& node);
 
+/// While one lives, this thread's calls are equal to no others, if `apart`. It needs no lock.
+class KeepApart {
+public:
+    explicit KeepApart(bool apart);
+    ~KeepApart();
+    KeepApart(const KeepApart&) = delete;
+    KeepApart& operator=(const KeepApart&) = delete;
+
+private:
+    bool before_;
+};
+
 } // namespace lazycl::graph

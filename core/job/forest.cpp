@@ -1,5 +1,6 @@
 #include "job/forest.hpp"
 
+#include "graph/frame.hpp"
 #include "job/format.hpp"
 #include "job/messages.hpp"
 
@@ -10,7 +11,7 @@ class ForestWalker {
 public:
     Forest walk(const std::vector<Blob>& blobs) {
         forest_.roots.reserve(blobs.size());
-        for (const auto& blob : blobs) forest_.roots.push_back(add_with_inputs(blob));
+        for (const auto& blob : blobs) forest_.roots.push_back(add_with_inputs(graph::out_of_frame(blob)));
         return std::move(forest_);
     }
 
@@ -30,9 +31,10 @@ private:
         if (reinterpreted_as(blob)) return {{blob}, {without_as(blob)}};
         OpenNode result{{blob, {}, recipe_of(blob)}, {}};
         if (const auto& recipe = result.node.recipe) {
-            if (recipe->code_blob) result.inputs.push_back(recipe->code_blob);
+            if (recipe->code_blob) result.inputs.push_back(graph::out_of_frame(recipe->code_blob));
             for (const auto& argument : recipe->arguments)
-                if (const Blob* input = blob_in(argument)) result.inputs.push_back(*input);
+                if (const Blob* input = blob_in(argument))
+                    result.inputs.push_back(graph::out_of_frame(*input));
         }
         return result;
     }

@@ -216,7 +216,9 @@ ResultStore::Report ResultStore::eval(const Runtime& runtime, const std::vector<
     if (trusted < strict_version()) evaluation.take_over(named, trusted);
     const std::size_t unused = evaluation.look_up(std::move(named), trusted);
     if (unused != 0 && older.on_unused) older.on_unused(unused);
-    return evaluation.compute(watcher);
+    const Report report = evaluation.compute(watcher);
+    runtime.eval(blobs); // a replayed frame's results have yet to take their values from its calls
+    return report;
 }
 
 } // namespace lazycl

@@ -206,6 +206,12 @@ std::vector<std::uint32_t> Schedule::last_uses() const {
     return last;
 }
 
-Schedule expand(const Outline& outline, const DeviceInfo& device) { return Expander{outline, device}.run(); }
+Schedule expand(const Outline& outline, const DeviceInfo& device) {
+    if (outline.frames.empty()) return Expander{outline, device}.run();
+    const Inlined inlined = inline_frames(outline);
+    Schedule schedule = Expander{inlined.outline, device}.run();
+    for (Task& task : schedule.tasks) task.first_call = task.last_call = inlined.origins[task.first_call];
+    return schedule;
+}
 
 } // namespace lazycl::plan

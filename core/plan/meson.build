@@ -1,5 +1,6 @@
 plan_lib = static_library(
-  'plan', 'exact_sums.cpp', 'expand.cpp', 'fuse.cpp', 'net.cpp', 'queues.cpp', embed.process('round_sums.cl'),
+  'plan', 'exact_sums.cpp', 'expand.cpp', 'frames.cpp', 'fuse.cpp', 'net.cpp', 'queues.cpp',
+  embed.process('round_sums.cl'),
   dependencies: base_dep, kwargs: hidden,
 )
 core_parts += plan_lib

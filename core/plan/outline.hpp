@@ -27,6 +27,13 @@ struct Buffer {
     bool operator==(const Buffer&) const = default;
 };
 
+struct Frame;
+
+/// Equal to another if their frames are.
+struct FramePtr : std::shared_ptr<const Frame> {
+    bool operator==(const FramePtr& other) const;
+};
+
 struct Outline {
     struct Operand {
         /// The buffer given, and the buffer made.
@@ -50,6 +57,9 @@ struct Outline {
         ForkSize fork;
         /// It has one piece, which may start anywhere in its buffer.
         bool slice = false;
+        /// An index in `frames`. The first operand then says where the frame's scalars start; one follows for
+        /// each external buffer of its body, and one for each result.
+        std::uint32_t frame = none;
         bool operator==(const Call&) const = default;
     };
 
@@ -58,11 +68,32 @@ struct Outline {
     std::vector<Operand> operands;
     std::vector<Buffer> buffers;
     std::vector<graph::KernelSourcePtr> kernels;
+    std::vector<FramePtr> frames;
 
+    /// With each frame counted as its calls.
+    [[nodiscard]] std::size_t call_count() const;
     [[nodiscard]] std::span<const Operand> operands_of(const Call& call) const {
         return std::span{operands}.subspan(call.first_operand, call.operand_count);
     }
     bool operator==(const Outline&) const = default;
 };
+
+/// A recorded function's calls, which an outline names as one. So they cost nothing to capture or compare.
+struct Frame {
+    /// It has no frames.
+    Outline body;
+    /// Buffers of the body.
+    std::vector<std::uint32_t> results;
+    bool operator==(const Frame&) const = default;
+};
+
+struct Inlined {
+    /// It starts with the same buffers.
+    Outline outline;
+    /// For each of its calls, the one that it came from.
+    std::vector<std::uint32_t> origins;
+};
+/// Puts each frame's calls in its place, less those whose results nobody needs.
+Inlined inline_frames(const Outline& outline);
 
 } // namespace lazycl::plan

@@ -51,6 +51,7 @@ bool Batch::try_claim(std::span<Node* const> nodes, std::vector<Blob>& to_fetch)
             return false;
         }
         if (!node->wanted()) continue;
+        if (node->opened) return has_opened_frame_ = true;
         wanted.push_back(node);
         if (!node->settled) list_values_to_fetch(*node, to_fetch);
         if (!node->settled && to_fetch.empty()) graph::settle(*node);
@@ -81,6 +82,8 @@ Batch::~Batch() {
     graph::ForestLock::wake_waiters();
 }
 
+bool Batch::is_divisible() const { return claimed_.size() > 1 || claimed_[0]->kind == Node::Kind::frame; }
+
 void Batch::fetch_foreign_inputs() {
     std::vector<graph::Value*> foreign;
     {
@@ -109,14 +112,14 @@ void Batch::make_room(const plan::Net& net, Eviction what) {
 }
 
 bool Batch::run(Evaluator& evaluator, const graph::Output* to_read) {
-    if (claimed_.empty()) return true;
+    if (claimed_.empty()) return !has_opened_frame_;
     const math::DefaultFpMode mode; // for any port, and for the threads that compile
     const PlanPtr plan = backend_.plans->find_or_make(*capture_, backend_.capacity);
     if (!plan) return false;
     const DeviceInfo& device = backend_.port->info();
     const bool one_too_large = device.max_allocation != 0 && plan->net.largest_param > device.max_allocation;
     if (plan->net.bytes > backend_.capacity || one_too_large) {
-        if (claimed_.size() > 1) return false;
+        if (is_divisible()) return false;
         throw OutOfMemory{
             fmt::format("call to {}: it needs {} bytes {}, but the limit on {} is {} bytes.",
                         node_label(*claimed_[0]), one_too_large ? plan->net.largest_param : plan->net.bytes,
@@ -146,14 +149,14 @@ bool Batch::run(Evaluator& evaluator, const graph::Output* to_read) {
 bool Batch::run_alone(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read) {
     const std::unique_lock alone{backend_.memory};
     make_room(plan.net, Eviction::spare_copies);
-    if (claimed_.size() > 1 && shortfall(plan.net) != 0) return false;
+    if (is_divisible() && shortfall(plan.net) != 0) return false;
     make_room(plan.net, Eviction::anything);
     try {
         execute(plan, evaluator, to_read);
         return true;
     } catch (const OutOfMemory&) {
         if (consumed_) throw;
-        if (claimed_.size() > 1) return false;
+        if (is_divisible()) return false;
     }
     // The device has less room than the sums say.
     evict_elsewhere(*backend_.home, inputs_);

@@ -18,12 +18,14 @@ public:
     Batch(const Batch&) = delete;
     Batch& operator=(const Batch&) = delete;
 
-    /// False if the device has no room for all of these calls, but may have for fewer.
+    /// False if the device has no room for all of these calls, but may have for fewer; or if a frame
+    /// among them has been opened since it was staged.
     /// If `to_read` is among the results and small, it comes to the host within the one wait.
     bool run(Evaluator& evaluator, const graph::Output* to_read);
 
 private:
     bool try_claim(std::span<graph::Node* const> nodes, std::vector<Blob>& to_fetch);
+    [[nodiscard]] bool is_divisible() const;
     void fetch_foreign_inputs();
     [[nodiscard]] std::size_t shortfall(const plan::Net& net) const;
     void make_room(const plan::Net& net, Eviction what);
@@ -40,6 +42,7 @@ private:
     std::vector<graph::ValuePtr> inputs_;
     /// A value's only copy has gone to the device to be overwritten, so there is no second try.
     bool consumed_ = false;
+    bool has_opened_frame_ = false;
 };
 
 } // namespace lazycl::runtime

@@ -1,6 +1,8 @@
 #include "runtime/capture.hpp"
 
 #include "graph/calls.hpp"
+#include "graph/frame.hpp"
+#include "runtime/recording.hpp"
 
 #include <unordered_map>
 
@@ -49,12 +51,16 @@ private:
         return buffer;
     }
 
-    std::uint32_t source(const graph::Operand& operand, bool in_out = false) {
-        Output& output = *operand.source;
+    std::uint32_t buffer_of(Output& output) {
         const bool listed = output.number < reads_.size() && capture_.outputs[output.number] == &output &&
                             (!output.value || outline_.buffers[output.number].external);
         if (!listed) output.number = new_buffer(output, {.bytes = output.bytes, .external = true});
-        Reads& reads = reads_[output.number];
+        return output.number;
+    }
+
+    std::uint32_t source(const graph::Operand& operand, bool in_out = false) {
+        Output& output = *operand.source;
+        Reads& reads = reads_[buffer_of(output)];
         reads = {reads.count + 1, reads.consumed || operand.has(graph::Operand::consumed),
                  reads.in_out || in_out, reads.shared};
         return output.number;
@@ -143,6 +149,24 @@ private:
         std::ranges::copy(std::as_bytes(std::span{&offset, 1}), new_scalar(operand, sizeof offset).begin());
     }
 
+    std::uint32_t add_frame_operands(Node& node) {
+        const auto& recording = static_cast<const Recording&>(node.script());
+        plan::Outline::Operand start;
+        recording.write_scalars(graph::frame_numbers(node), new_scalar(start, recording.scalars.size()));
+        outline_.operands.push_back(start);
+        // The recording holds its constants, so they are kept however their readers are counted.
+        for (const auto& [from, index, in_out] : recording.inputs)
+            outline_.operands.push_back(
+                {.source = from == graph::Script::From::argument
+                               ? source(node.operands()[index], in_out)
+                               : buffer_of(graph::Handles::output(recording.constants[index]))});
+        for (Output& output : node.outputs()) outline_.operands.push_back({.result = result(output)});
+
+        auto& frames = outline_.frames;
+        if (frames.empty() || frames.back().get() != recording.frame.get()) frames.push_back(recording.frame);
+        return static_cast<std::uint32_t>(frames.size() - 1);
+    }
+
     void add(Node& node) {
         plan::Outline::Call call{.first_operand = static_cast<std::uint32_t>(outline_.operands.size()),
                                  .fork = node.fork};
@@ -152,13 +176,15 @@ private:
         } else if (node.kind == Node::Kind::op) {
             call.op = &node.op();
             add_op_operands(node);
+        } else if (node.kind == Node::Kind::frame) {
+            call.frame = add_frame_operands(node);
         } else if (node.kind == Node::Kind::slice) {
             call.slice = true;
             add_slice_operand(node);
         } else {
             for (const auto& given : node.operands()) outline_.operands.push_back({.source = source(given)});
         }
-        if (node.kind != Node::Kind::kernel) call.result = result(node.outputs()[0]);
+        if (call.kernel == plan::none && call.frame == plan::none) call.result = result(node.outputs()[0]);
         call.operand_count = static_cast<std::uint32_t>(outline_.operands.size()) - call.first_operand;
         outline_.calls.push_back(call);
     }

@@ -1,5 +1,6 @@
 #include "runtime/evaluator.hpp"
 
+#include "graph/frame.hpp"
 #include "runtime/batch.hpp"
 #include "runtime/host_step.hpp"
 #include "runtime/workers.hpp"
@@ -14,6 +15,19 @@ namespace {
 /// One more wait is lost among this many launches. In return a plan's memory is bounded, a long chain reuses
 /// one plan, and it can be cancelled.
 constexpr std::size_t most_batch_calls = 16384;
+
+/// The start of `nodes` that stands for no more calls than that, or else the first alone.
+std::size_t nodes_for_a_batch(std::span<graph::Node* const> nodes) {
+    if (nodes.size() == 1) return 1;
+    const graph::ForestLock lock;
+    std::size_t count = 0;
+    for (std::size_t calls = 0; count < nodes.size(); ++count) {
+        const graph::Node& node = *nodes[count];
+        calls += node.kind == graph::Node::Kind::frame && node.code ? node.script().steps.size() : 1;
+        if (calls > most_batch_calls) break;
+    }
+    return std::max<std::size_t>(count, 1);
+}
 
 } // namespace
 
@@ -96,13 +110,14 @@ void Evaluator::step(Frame& frame) {
 }
 
 /// All of the stage goes as one batch if there is room. Otherwise batches halve until one fits, and then grow
-/// again.
+/// again. A replayed frame that doesn't fit is opened.
 void Evaluator::run_stage(Frame& frame) {
     auto rest = frame.stages.stage_from(frame.next);
     Backend& backend = backend_for(*rest[0]);
     for (std::size_t size = rest.size(); !rest.empty();) {
-        size = std::min({size, rest.size(), most_batch_calls});
+        size = nodes_for_a_batch(rest.first(std::min(size, rest.size())));
         if (!Batch{backend, rest.first(size)}.run(*this, to_read_)) {
+            if (size == 1) return push(graph::open_frame(*rest[0]));
             size /= 2;
             continue;
         }

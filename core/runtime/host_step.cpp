@@ -1,6 +1,7 @@
 #include "runtime/host_step.hpp"
 
 #include "graph/calls.hpp"
+#include "graph/frame.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -60,6 +61,10 @@ Blob step_on_host(Node& node, std::size_t attempt) {
         graph::ForestLock lock;
         while (node.state == Node::State::running) lock.wait();
         if (!node.wanted()) return {};
+        if (node.opened) {
+            graph::finish_opened(lock, node);
+            return {};
+        }
         // Whether an argument fails may depend on the machine, so a later one is no reproducible answer.
         if (node.kind == Node::Kind::attempt)
             return conclude(lock, node, std::get<Blob>(node.host().arguments[attempt].value), attempt == 0);

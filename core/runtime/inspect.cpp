@@ -20,7 +20,8 @@ void add_fused_groups(std::span<graph::Node* const> stage, const DeviceInfo& cur
             const auto sized = [](const graph::Operand& operand) {
                 return !operand.source || operand.source->sized;
             };
-            if (node->wanted() && std::all_of(node->operands().begin(), node->operands().end(), sized))
+            if (node->wanted() && !node->opened &&
+                std::all_of(node->operands().begin(), node->operands().end(), sized))
                 nodes.push_back(node);
         }
         capture.emplace(nodes);

@@ -35,7 +35,7 @@ void Plans::note(std::string name, Clock::time_point begin) const {
 PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     const plan::Outline& outline = capture.outline;
     if (auto known = find(capture))
-        return known->net.bytes <= capacity || outline.calls.size() == 1 ? known : nullptr;
+        return known->net.bytes <= capacity || outline.call_count() == 1 ? known : nullptr;
     auto made = make(capture, capacity);
     if (!made) return nullptr;
 
@@ -44,9 +44,9 @@ PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     auto entry = std::make_shared<Entry>(Entry{outline, capture.scalars, made, awaits_fusion});
     const std::lock_guard lock{mutex_};
     entries_.push_front(std::move(entry));
-    cached_calls_ += outline.calls.size();
+    cached_calls_ += outline.call_count();
     for (; entries_.size() > most_plans || cached_calls_ > most_cached_calls; entries_.pop_back())
-        cached_calls_ -= entries_.back()->outline.calls.size();
+        cached_calls_ -= entries_.back()->outline.call_count();
     return made;
 }
 
@@ -80,8 +80,8 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
     const DeviceInfo& device = port_->info();
     const auto plan_for = [&](const plan::Schedule& schedule, Clock::time_point begin) -> PlanPtr {
         auto net = plan::make_net(schedule, device);
-        note(fmt::format("{} calls", outline.calls.size()), begin);
-        if (net.bytes > capacity && outline.calls.size() > 1) return nullptr;
+        note(fmt::format("{} calls", outline.call_count()), begin);
+        if (net.bytes > capacity && outline.call_count() > 1) return nullptr;
         auto made = finish(std::move(net), schedule, capture.scalars);
         ++made_;
         return made;

@@ -1,6 +1,7 @@
 #include "base/process.hpp"
 #include "graph/calls.hpp"
 #include "graph/launch.hpp"
+#include "graph/tape.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/evaluator.hpp"
 #include "runtime/waiting.hpp"
@@ -51,6 +52,7 @@ Blob Runtime::fill(Type type, std::size_t count, std::size_t element_size,
                    std::function<void(std::span<std::byte>)> write) const {
     if (count > graph::largest_size / element_size)
         throw ArgumentError{fmt::format("a blob of {} elements would have more than 2^48 bytes", count)};
+    graph::Tape::note_closure();
     const std::size_t size = count * element_size;
     const auto run = [engine = engine_, size, write = std::move(write)](const std::vector<Blob>&) {
         auto buffer = runtime::engine_of(engine).backend()->port->allocate_host(size);
@@ -61,19 +63,39 @@ Blob Runtime::fill(Type type, std::size_t count, std::size_t element_size,
 }
 
 Blob Runtime::call(std::string_view code, const Launch& launch, Arguments arguments) const {
+    if (graph::Tape::current() != nullptr) {
+        Outputs outputs = call_all(code, launch, arguments);
+        return std::move(outputs.entries[outputs.primary].blob);
+    }
     if (const auto request = runtime::kernel_request(code, launch))
         return graph::call_kernel(engine_, graph::kernel_source(*request), launch, arguments);
     return runtime::call_other(engine_, *this, code, launch, arguments);
 }
 
 Outputs Runtime::call_all(std::string_view code, const Launch& launch, Arguments arguments) const {
-    if (const auto request = runtime::kernel_request(code, launch))
-        return graph::call_kernel_all(engine_, graph::kernel_source(*request), launch, arguments);
-    return {{{"out", 0, call(code, launch, arguments)}}};
+    if (const auto request = runtime::kernel_request(code, launch)) {
+        auto source = graph::kernel_source(*request);
+        graph::Tape* tape = graph::Tape::current();
+        if (tape == nullptr) return graph::call_kernel_all(engine_, source, launch, arguments);
+        return tape->add(arguments, [engine = engine_, source = std::move(source), launch](Arguments given) {
+            return graph::call_kernel_all(engine, source, launch, given);
+        });
+    }
+    const auto make = [runtime = *this, code = std::string{code}, launch](Arguments given) {
+        return runtime::call_other(runtime.engine_, runtime, code, launch, given);
+    };
+    return {{{"out", 0, graph::taped(arguments, make)}}};
 }
 
 Blob Runtime::call(const Blob& code, const Launch& launch, Arguments arguments) const {
-    const std::vector<Argument> list{arguments.begin(), arguments.end()};
+    std::vector<Argument> list{arguments.begin(), arguments.end()};
+    if (graph::Tape::current() != nullptr) {
+        list.emplace_back(code);
+        return graph::taped(list, [runtime = *this, launch](Arguments given) {
+            return runtime.call(std::get<Blob>(given.back().value), launch,
+                                std::vector<Argument>{given.begin(), given.end() - 1});
+        });
+    }
     const auto run = [runtime = *this, launch, list](const std::vector<Blob>& operands) {
         const auto text = operands[0].view<std::byte>();
         return HostResult{
@@ -86,6 +108,15 @@ Blob Runtime::call(const Blob& code, const Launch& launch, Arguments arguments) 
 Blob Runtime::apply(std::function<Blob(const std::vector<Blob>&)> function,
                     const std::vector<Blob>& inputs) const {
     if (!function) throw ArgumentError{"apply needs a function, but got an empty one"};
+    if (graph::Tape::current() != nullptr) {
+        graph::Tape::note_closure();
+        const auto make = [runtime = *this, function = std::move(function)](Arguments given) {
+            std::vector<Blob> blobs;
+            for (const Argument& argument : given) blobs.push_back(std::get<Blob>(argument.value));
+            return runtime.apply(function, blobs);
+        };
+        return graph::taped(std::vector<Argument>(inputs.begin(), inputs.end()), make);
+    }
     const auto run = [function = std::move(function)](const std::vector<Blob>& operands) {
         return HostResult{function(operands)};
     };
@@ -96,6 +127,7 @@ void Runtime::eval(const std::vector<Blob>& blobs) const { runtime::evaluate_and
 
 Evaluation Runtime::start(std::vector<Blob> blobs) const {
     base::refuse_forked_child();
+    graph::Tape::refuse_reading();
     const auto evaluator = std::make_shared<runtime::Evaluator>(std::move(blobs));
     const auto promise = std::make_shared<std::promise<void>>();
     evaluator->outcome = promise->get_future();

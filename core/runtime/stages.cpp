@@ -27,7 +27,7 @@ Node* tallest_pending_input(Node& node) {
 
 } // namespace
 
-Stages::Stages(std::span<const Blob> roots) {
+Stages::Stages(std::span<const Blob> roots, bool sorted) {
     {
         nodes_.reserve(usual_nodes);
         levels_.reserve(usual_nodes);
@@ -36,7 +36,7 @@ Stages::Stages(std::span<const Blob> roots) {
             if (const auto& output = graph::Handles::output(root); !output.value) visit(*output.node);
         for (Node* node : nodes_) ++node->pins;
     }
-    sort_by_level();
+    if (sorted) sort_by_level();
 }
 
 Stages::~Stages() {
@@ -88,7 +88,7 @@ std::uint32_t Stages::level_of(Node& node) const {
     }
     // Pieces of host bytes are cut on the host, so that a slice doesn't upload all of its blob.
     const bool pieces = node.kind == Node::Kind::slice || node.kind == Node::Kind::concat;
-    const bool host = node.kind == Node::Kind::host || node.kind == Node::Kind::attempt ||
+    const bool host = node.kind == Node::Kind::host || node.kind == Node::Kind::attempt || node.opened ||
                       (pieces && (inputs_on_host || graph::is_view(node)));
     return (level % 2 == 0) == host ? level : level + 1;
 }

@@ -13,8 +13,8 @@ namespace lazycl::runtime {
 /// first, so that a subtree finishes and frees its temporaries before the next begins.
 class Stages {
 public:
-    /// Takes the lock.
-    explicit Stages(std::span<const Blob> roots);
+    /// Takes the lock. Unless `sorted`, the nodes are depth first throughout, and there are no stages.
+    explicit Stages(std::span<const Blob> roots, bool sorted = true);
     ~Stages();
     Stages(const Stages&) = delete;
     Stages& operator=(const Stages&) = delete;

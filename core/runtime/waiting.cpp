@@ -1,6 +1,7 @@
 #include "runtime/waiting.hpp"
 
 #include "base/process.hpp"
+#include "graph/tape.hpp"
 #include "runtime/evaluator.hpp"
 #include "runtime/workers.hpp"
 
@@ -62,6 +63,7 @@ void wait_for_outcome(const std::shared_future<void>& outcome) {
 }
 
 void evaluate_and_wait(std::vector<Blob> roots, bool reading) {
+    graph::Tape::refuse_reading();
     if (wait_check == nullptr) return Evaluator{std::move(roots)}.run(reading);
     base::refuse_forked_child();
     const auto evaluator = std::make_shared<Evaluator>(std::move(roots));

@@ -4,6 +4,7 @@
 
 #include <lazycl/error.hpp>
 #include <lazycl/runtime.hpp>
+#include <lazycl/varying.hpp>
 
 namespace lazycl::array {
 
@@ -35,8 +36,10 @@ struct Scalar {
     template <std::integral T>
     Scalar(T number) : number(number), alone(std::is_same_v<T, bool> ? DType::boolean : DType::i64) {}
     Scalar(double number) : number(number), alone(DType::f64) {}
+    template <class T>
+    Scalar(const Varying<T>& varying) : number(varying.number), alone(Scalar{T{}}.alone) {}
 
-    Number number;
+    VaryingNumber number;
     /// Its type where no array decides.
     DType alone;
 };
@@ -67,6 +70,8 @@ public:
     }
     /// The same array, whose further work is done by `lz`.
     [[nodiscard]] Array on(const Runtime& lz) const;
+    /// An array of the same shape and type, whose elements are those of `blob`.
+    [[nodiscard]] Array with_elements(const Blob& blob) const;
 
 private:
     friend struct Expression;
@@ -78,9 +83,9 @@ private:
 /// An array or a number.
 struct Operand {
     Operand(const Array& array) : value(array) {}
-    Operand(Scalar number) : value(number) {}
+    Operand(Scalar number) : value(std::move(number)) {}
     template <class T>
-    Operand(T number) requires std::is_arithmetic_v<T> : value(Scalar{number}) {}
+    Operand(T number) requires(std::is_arithmetic_v<T> || detail::is_varying<T>) : value(Scalar{number}) {}
 
     std::variant<Array, Scalar> value;
 };
@@ -107,7 +112,7 @@ using Index = std::variant<std::int64_t, Slice, NewAxis>;
 
 // Making arrays.
 
-LAZYCL_API Array full(const Runtime& lz, const Shape& shape, Scalar value, DType dtype);
+LAZYCL_API Array full(const Runtime& lz, const Shape& shape, const Scalar& value, DType dtype);
 /// 0, 1, ..., count - 1, as `i64`.
 LAZYCL_API Array arange(const Runtime& lz, std::int64_t count);
 /// The numbers of the ops of the same names, in C order.

@@ -7,6 +7,7 @@
 #include <lazycl/language.hpp>
 #include <lazycl/ops.hpp>
 #include <lazycl/recipe.hpp>
+#include <lazycl/record.hpp>
 #include <lazycl/runtime.hpp>
 #include <lazycl/store.hpp>
 #include <lazycl/strict.hpp>

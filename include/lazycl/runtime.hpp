@@ -132,6 +132,11 @@ public:
     [[nodiscard]] Blob apply(std::function<Blob(const std::vector<Blob>&)> function,
                              const std::vector<Blob>& inputs) const;
 
+    /// A function with the same results, which runs `function` once and then replays its calls as one. The
+    /// parameters must have their types spelled out. It needs record.hpp.
+    template <class Function>
+    [[nodiscard]] auto record(Function function) const;
+
     /// Evaluates what these blobs need, together, and nothing else.
     void eval(const std::vector<Blob>& blobs) const;
     /// Like `eval`, but returns at once.
@@ -141,6 +146,7 @@ public:
     [[nodiscard]] std::vector<std::vector<const void*>> fused_groups(const std::vector<Blob>& blobs) const;
 
 private:
+    friend class Recorder;
     /// As `borrow`, for bytes that nobody else can reach.
     [[nodiscard]] Blob adopt(Type type, std::span<const std::byte> bytes,
                              std::shared_ptr<const void> owner) const;

@@ -18,6 +18,12 @@ using AxisList = std::optional<std::vector<int>>;
 array::Scalar scalar_from(nb::handle number) {
     if (nb::isinstance<nb::bool_>(number)) return nb::cast<bool>(number);
     if (nb::isinstance<nb::float_>(number)) return nb::cast<double>(number);
+    if (!PyLong_Check(number.ptr()) && nb::hasattr(number, "__lazycl_number__")) {
+        array::Scalar scalar = 0;
+        scalar.number = nb::cast<const VaryingNumber&>(number.attr("__lazycl_number__"));
+        if (nb::isinstance(number, nb::float_{0}.type())) scalar.alone = DType::f64;
+        return scalar;
+    }
     if (std::int64_t value = 0; nb::try_cast(number, value)) return value;
     if (std::uint64_t value = 0; nb::try_cast(number, value)) return value;
     array::Scalar huge = nb::cast<double>(nb::float_(number)); // only a real type can take it
@@ -69,6 +75,7 @@ void bind_array_class(nb::module_& module) {
         .def("shape", &Array::shape)
         .def("size", &Array::size)
         .def("blob", &Array::blob)
+        .def("with_elements", &Array::with_elements)
         .def("on", &Array::on);
     module.def(
         "from_blob",

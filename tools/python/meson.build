@@ -12,14 +12,16 @@ nanobind_lib = static_library(
 )
 
 python.extension_module(
-  '_core', 'arrays.cpp', 'borrowed.cpp', 'calls.cpp', 'jobs.cpp', 'keywords.cpp', 'module.cpp', 'values.cpp',
+  '_core', 'arrays.cpp', 'borrowed.cpp', 'calls.cpp', 'jobs.cpp', 'keywords.cpp', 'module.cpp', 'recorder.cpp',
+  'values.cpp',
   link_with: nanobind_lib, dependencies: [nanobind_dep, lazycl_dep], gnu_symbol_visibility: 'inlineshidden',
   install: true, install_rpath: '$ORIGIN', subdir: 'lazycl',
 )
 python.install_sources(
   'lazycl/__init__.py', 'lazycl/_blob.py', 'lazycl/_calls.py', 'lazycl/_core.pyi', 'lazycl/_devices.py',
   'lazycl/_dlpack.py', 'lazycl/_errors.py', 'lazycl/_forest.py', 'lazycl/_jobs.py', 'lazycl/_nested.py',
-  'lazycl/_records.py', 'lazycl/_runtime.py', 'lazycl/dask.py', 'lazycl/py.typed',
+  'lazycl/_recorded.py', 'lazycl/_records.py', 'lazycl/_runtime.py', 'lazycl/_varying.py',
+  'lazycl/dask.py', 'lazycl/py.typed',
   subdir: 'lazycl',
 )
 python.install_sources('lazycl/_arrays.pyi', subdir: 'lazycl')

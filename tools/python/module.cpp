@@ -4,6 +4,7 @@
 #include "calls.hpp"
 #include "gil.hpp"
 #include "jobs.hpp"
+#include "recorder.hpp"
 #include "values.hpp"
 
 #include <lazycl/error.hpp>
@@ -167,6 +168,7 @@ NB_MODULE(_core, module) {
     bind_blob(module);
     bind_runtime(module);
     bind_caller(module);
+    bind_recorder(module);
     bind_jobs(module);
     bind_arrays();
     module.def("devices", list_devices);

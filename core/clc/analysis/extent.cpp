@@ -168,4 +168,19 @@ Extent extent(const Kernel& kernel, std::size_t parameter, const ForkSize& fork,
     return result;
 }
 
+bool extents_depend_on(const Kernel& kernel, std::size_t scalar) {
+    using std::ranges::any_of;
+    const auto in_term = [&](const Term& term) {
+        return any_of(term.factors, [&](std::size_t factor) { return factor == scalar_parameter + scalar; });
+    };
+    const auto in_polynomial = [&](const Polynomial& polynomial) { return any_of(polynomial, in_term); };
+    const auto in_access = [&](const Access& access) {
+        return in_polynomial(access.offset) || any_of(access.guards, in_polynomial) ||
+               any_of(access.fits, in_polynomial, &Fit::value);
+    };
+    return kernel.analysis && any_of(kernel.analysis->parameters, [&](const ParameterUse& use) {
+               return any_of(use.certain, in_access) || any_of(use.reloads_if, in_polynomial, &Fit::value);
+           });
+}
+
 } // namespace lazycl::clc

@@ -13,6 +13,7 @@ from . import _core
 from ._dlpack import ExportsDLPack, SupportsDLPack, from_dlpack
 from ._errors import DTYPE_NAMES, ArgumentError
 from ._records import copy_with_padding, copy_with_zero_padding, record_bytes
+from ._varying import Varying
 
 _TYPES = {np.dtype(dtype): name for name, dtype in DTYPE_NAMES.items()}
 # What a kernel gets for the dtypes that OpenCL C lacks.
@@ -154,8 +155,11 @@ class Blob(ExportsDLPack):
 
     def slice(self, first: int, count: int) -> Blob:
         """In elements. Lazy."""
-        first = _core.size_from("a slice's first element", first)
         count = _core.size_from("a slice's count", count)
+        start: object = first
+        if type(start) is Varying and not self._record_bytes:
+            return Blob(_core.slice_from(self._handle, start.__lazycl_number__, count))
+        first = _core.size_from("a slice's first element", first)
         size = self._record_bytes
         whole_records = size and first % size == count % size == 0
         return Blob(self._handle.slice(first, count), size if whole_records else 0)

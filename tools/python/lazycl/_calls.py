@@ -15,6 +15,7 @@ from . import _core
 from ._blob import Blob, BlobLike, wrap_data
 from ._dlpack import SupportsDLPack
 from ._errors import ArgumentError, require
+from ._varying import plain, varies
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -45,10 +46,10 @@ class Consumed:
 
     def __init__(self, owner: Blob) -> None:
         self._owner, self._record_bytes = owner, owner._record_bytes
-        self._handle, owner._handle = owner._handle, _EMPTY
+        self._handle, owner._handle = owner._handle, EMPTY
 
 
-_EMPTY = _core.Blob()
+EMPTY = _core.Blob()
 
 
 def consume(blob: Blob) -> Consumed:
@@ -70,7 +71,7 @@ def give_back_consumed(args: object) -> None:
     )
     for value in values:
         if isinstance(value, Consumed) and value._handle:
-            value._owner._handle, value._handle = value._handle, _EMPTY
+            value._owner._handle, value._handle = value._handle, EMPTY
 
 
 Number: TypeAlias = int | float | np.integer[Any] | np.floating[Any] | np.bool_
@@ -99,7 +100,8 @@ def strict_source(code: str, **launch: Unpack[Launch]) -> str:
     return _core.strict_source(code, launch)
 
 
-def _number(place: str | int, value: object) -> _core.Number:
+def number_for(place: str | int, value: object) -> _core.Number:
+    value = plain(value)
     if isinstance(value, np.float32):
         return value.tobytes()
     if isinstance(value, float):
@@ -115,20 +117,26 @@ def _number(place: str | int, value: object) -> _core.Number:
 
 def plain_value(runtime: _core.Runtime, code: object, place: str | int, value: Any) -> _core.Constant | Blob:
     """For an argument that the Caller doesn't know."""
+    if varies(value):
+        return Blob(value.__lazycl_number__.token())
+    if isinstance(value, list | tuple) and any(map(varies, value)):
+        lanes = [lane.__lazycl_number__ if varies(lane) else number_for(place, lane) for lane in value]
+        return Blob(_core.token_for_lanes(lanes))
+    value = plain(value)
     is_kernel = isinstance(code, str) and code.lstrip().startswith("opencl1.2:")
     if is_kernel and isinstance(value, np.float16) and np.isnan(value) and value.tobytes() != b"\x00\x7e":
         return wrap_data(runtime, np.array([value]))  # no number can hold this NaN's bits
     if isinstance(value, np.integer | np.floating | np.bool_):
-        return _number(place, value)
+        return number_for(place, value)
     if isinstance(value, list | tuple):
-        return [_number(place, lane) for lane in value]
+        return [number_for(place, lane) for lane in value]
     if hasattr(value, "__lazycl_blob__"):
         blob: Blob = value.__lazycl_blob__()
         return blob
     if isinstance(value, complex):
         value = np.complex128(value)
     if not isinstance(value, bytes | np.void | np.complexfloating) and not hasattr(value, "__dlpack__"):
-        return _number(place, value)
+        return number_for(place, value)
     # An op would take the parts for so many real numbers.
     if isinstance(code, str) and code.startswith("op:") and "complex" in str(getattr(value, "dtype", "")):
         raise ArgumentError(f"call to '{code}': argument {place!r} is complex, and ops take real numbers")

@@ -13,15 +13,15 @@ Blobs: TypeAlias = BlobLike | Iterable["Blobs"] | Mapping[Any, "Blobs"]
 # The keys and indices that lead to a blob.
 Place: TypeAlias = tuple[object, ...]
 
-_MAX_DEPTH = 100
+MAX_DEPTH = 100
 
 
 def map_handles(change: Callable[[Place, _core.Blob], object], blobs: Any, place: Place = ()) -> Any:
     """The same nesting, with what `change` makes of each blob. Other iterables become lists."""
     if hasattr(blobs, "__lazycl_blob__"):
         return change(place, blobs.__lazycl_blob__()._handle)
-    if len(place) == _MAX_DEPTH:
-        raise ArgumentError(f"blobs may be nested {_MAX_DEPTH} deep; does a list or a dict hold itself?")
+    if len(place) == MAX_DEPTH:
+        raise ArgumentError(f"blobs may be nested {MAX_DEPTH} deep; does a list or a dict hold itself?")
     if isinstance(blobs, Mapping):
         return {key: map_handles(change, value, (*place, key)) for key, value in blobs.items()}
     if not isinstance(blobs, Iterable) or isinstance(blobs, str | bytes) or hasattr(blobs, "__array__"):

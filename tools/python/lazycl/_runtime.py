@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -20,6 +20,7 @@ from ._devices import DeviceEntry as DeviceEntry
 from ._dlpack import SupportsDLPack, from_dlpack
 from ._errors import ArgumentError, require
 from ._nested import Blobs, handles, map_handles
+from ._recorded import Parameters, Result, record
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -110,6 +111,14 @@ class Runtime:
             give_back_consumed(args)
             raise
         return {name: Blob(handle) for name, handle in outputs.items()}
+
+    def record(self, function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+        """A function with the same results, which runs `function` once and then replays its calls as one.
+
+        It is recorded again for other types or sizes, and for another value of a number that it did more with
+        than pass it to a call. What it takes from its surroundings is fixed at recording.
+        """
+        return record(self, function)
 
     def eval(self, blobs: Blobs) -> None:
         """Evaluates these blobs together. Their values stay on the device.

@@ -16,6 +16,7 @@ from .._blob import Blob, doubt_about
 from .._dlpack import ExportsDLPack
 from .._errors import ArgumentError
 from .._runtime import Runtime
+from .._varying import varies
 from . import _keys
 from ._arguments import DTYPES, DType, code_of, device_or_default
 from ._errors import DTypeError, IndexingError
@@ -245,6 +246,8 @@ def from_data(data: Any, device: Runtime, dtype: DTypeLike | None = None) -> Arr
     """An array of a blob, or of what NumPy makes of `data`."""
     if isinstance(data, Blob):
         return Array(_arrays.from_blob(device._handle, data._handle, [-1]), device)
+    if varies(data) and dtype is None and data.__class__ is not np.float16:
+        return Array(_arrays.full(device._handle, [], data, code_of(data.__class__)), device)
     host = _core.in_default_fp_mode(lambda: np.asarray(data, dtype))
     code = code_of(host.dtype)
     blob = device.wrap(host.view(np.uint8) if code is _arrays.DType.bool else host)._handle
