@@ -10,8 +10,8 @@ constexpr std::string_view product_code = "opencl1.2:"
 #include "product.cl.inc"
     ;
 
-/// From this many multiply-adds in each product of a batch, the op's tuned kernels are worth a launch each.
-constexpr double many_steps = 0x1p24;
+/// From this many multiply-adds in each product of a batch, the op's tuned kernels are worth dense factors.
+constexpr double many_steps = 0x1p13;
 
 DType product_type(std::string_view operation, const Array& a, const Array& b) {
     const DType dtype = result_type(a.dtype(), b.dtype());
@@ -19,29 +19,24 @@ DType product_type(std::string_view operation, const Array& a, const Array& b) {
     return dtype;
 }
 
-/// One matrix of a block as `op:matmul` takes it: dense, and perhaps transposed.
-std::pair<Blob, bool> factor_of(const Runtime& lz, const Block& block, std::int64_t index, DType dtype) {
-    const Shape shape{block.sizes[1], block.sizes[2]};
-    const Layout layout{block.offset + index * block.strides[0], {block.strides[1], block.strides[2]}};
-    const Array matrix = Expression::array(
+/// A block's matrices as `op:matmul` takes them: dense, perhaps transposed, and just one if all are the same.
+std::pair<Blob, bool> factor_of(const Runtime& lz, const Block& block, DType dtype) {
+    const Shape shape{block.strides[0] != 0 ? block.sizes[0] : 1, block.sizes[1], block.sizes[2]};
+    const Layout layout{block.offset, {block.strides.begin(), block.strides.end()}};
+    const Array matrices = Expression::array(
         lz, shape,
         make_node({.op = Node::Action::load, .dtype = dtype, .blob = block.blob, .layout = layout}));
-    const bool transposed = !is_dense(layout, shape) && layout.strides[0] == 1;
-    return {transposed ? matrix_transpose(matrix) : matrix, transposed};
+    const bool transposed = !is_dense(layout, shape) && layout.strides[1] == 1;
+    return {transposed ? matrix_transpose(matrices) : matrices, transposed};
 }
 
 Blob multiply_blocks(const Runtime& lz, const Block& a, const Block& b, DType dtype) {
     const auto [batch, m, k] = a.sizes;
     const std::int64_t n = b.sizes[2];
     if (is_real(dtype) && (batch == 1 || static_cast<double>(m * k) * static_cast<double>(n) >= many_steps)) {
-        std::vector<Blob> products;
-        for (std::int64_t i = 0; i < batch; ++i) {
-            const auto [left, transpose_a] = factor_of(lz, a, i, dtype);
-            const auto [right, transpose_b] = factor_of(lz, b, i, dtype);
-            products.push_back(
-                lz.call("op:matmul", {left, right, m, k, n, int{transpose_a}, int{transpose_b}}));
-        }
-        return batch == 1 ? products[0] : lazycl::concat(products);
+        const auto [left, transpose_a] = factor_of(lz, a, dtype);
+        const auto [right, transpose_b] = factor_of(lz, b, dtype);
+        return lz.call("op:matmul", {left, right, m, k, n, int{transpose_a}, int{transpose_b}, batch});
     }
     std::vector<Argument> arguments{out(batch * m * n)};
     a.pass(arguments);

@@ -21,6 +21,8 @@ struct OpParameter {
     Kind kind = Kind::blob;
     /// For a number that may be left out.
     std::optional<std::uint64_t> fallback{};
+    /// Recipes leave it out while it has that value, so that calls without it keep their ids and job files.
+    bool is_addition = false;
 };
 
 /// By parameter position: a blob's type and size, or a shape's number.
@@ -55,6 +57,8 @@ struct OpStep {
     KernelSourcePtr kernel;
     ForkSize fork;
     std::vector<Operand> operands;
+    /// It stores all of each output, whether or not its source shows that.
+    bool overwrites = false;
     /// A blob or temporary that the first operand, an output, starts as a copy of.
     std::optional<Operand> start{};
 };

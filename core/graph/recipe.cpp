@@ -69,6 +69,8 @@ void describe_builtin(Node& node, Recipe& recipe) {
                                           : "concat:");
     for (std::size_t i = 0; i < node.operand_count; ++i) {
         const Operand& operand = node.operands()[i];
+        if (is_op && node.op().parameters[i].is_addition && node.op().parameters[i].fallback == operand.word)
+            continue;
         const std::string_view name = is_op      ? node.op().parameters[i].name
                                       : is_slice ? slice_parameters.at(i).name
                                                  : "";

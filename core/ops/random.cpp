@@ -23,10 +23,11 @@ graph::OpResult check_reals(Arguments arguments) {
 
 graph::OpPlan draw(std::string_view kernel, graph::OpResult result) {
     constexpr std::size_t block_bytes = 16;
-    return {.steps = {
-                {real_kernel(result.type, random_source, kernel),
-                 items(divide_up(result.bytes, block_bytes)),
-                 {Step::Result{}, Step::Parameter{0}, Step::Constant{result.bytes / size_of(result.type)}}}}};
+    return {
+        .steps = {{real_kernel(result.type, random_source, kernel),
+                   items(divide_up(result.bytes, block_bytes)),
+                   {Step::Result{}, Step::Parameter{0}, Step::Constant{result.bytes / size_of(result.type)}},
+                   true}}};
 }
 
 } // namespace

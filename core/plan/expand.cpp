@@ -168,7 +168,7 @@ private:
             }
         }
         // An op's `value` never says which elements are written, so a stand-in for it does no harm here.
-        for (std::size_t i = 0; i < uses.size() && !step.kernel->native; ++i)
+        for (std::size_t i = 0; i < uses.size() && !step.kernel->native && !step.overwrites; ++i)
             if (uses[i].kind == Use::Kind::write &&
                 clc::extent(kernel, i, step.fork, values).overwritten < uses[i].bytes)
                 uses[i].start = Start::zeros;

@@ -16,8 +16,8 @@ std::size_t bits_of_real(std::string_view op, Type type) {
 } // namespace
 
 Blob matmul(const Runtime& lz, const Blob& a, const Blob& b, const MatmulShape& shape) {
-    return lz.call("op:matmul",
-                   {a, b, shape.m, shape.k, shape.n, int{shape.transpose_a}, int{shape.transpose_b}});
+    return lz.call("op:matmul", {a, b, shape.m, shape.k, shape.n, int{shape.transpose_a},
+                                 int{shape.transpose_b}, shape.batch, int{shape.bfloat16}});
 }
 
 Blob sum(const Runtime& lz, const Blob& x, std::size_t rows) { return lz.call("op:sum", {x, rows}); }

@@ -15,9 +15,13 @@ struct MatmulShape {
     bool transpose_a = false;
     /// `b` is stored as n x k.
     bool transpose_b = false;
+    /// So many products. A factor has a matrix for each, one after another, or one matrix for all.
+    std::size_t batch = 1;
+    /// A factor of `ushort` holds the bits of bfloat16 numbers.
+    bool bfloat16 = false;
 };
 
-/// Each element is a chain of `fma` from +0, in rising k.
+/// Each element is a chain of `fma` from +0, in rising k. A factor of `half` or bfloat16 is widened exactly.
 LAZYCL_API Blob matmul(const Runtime& lz, const Blob& a, const Blob& b, const MatmulShape& shape);
 
 // These cut `x` into `rows` rows of equal length, and give one value a row.

@@ -7,29 +7,29 @@
 #define SLAB 256
 
 // Lines past the end repeat the last one. Their results are never stored.
-INLINE void pack(global real* restrict packed, global const real* restrict from, ulong lines, ulong k,
-                 ulong line_stride, ulong k_stride, const int width) {
-    ulong first = get_global_id(0) * width;
-    packed += first * k;
-    from += first * line_stride;
+INLINE void pack(global real* restrict packed, Place from, ulong lines, ulong k, ulong line_stride,
+                 ulong k_stride, const int width, const int format) {
+    const ulong panels = (lines - 1) / width + 1, first = get_global_id(0) % panels * width;
+    packed += get_global_id(0) * width * k;
+    from = advanced(from, get_global_id(0) / panels * lines * k + first * line_stride, format);
     if (line_stride == 1 && first + width <= lines) {
         for (ulong i = 0; i < k; i++)
-            for (int j = 0; j < width; j++) packed[i * width + j] = from[i * k_stride + j];
+            for (int j = 0; j < width; j++) packed[i * width + j] = element(from, i * k_stride + j, format);
         return;
     }
     ulong last = lines - 1 - first;
     for (ulong i = 0; i < k; i++)
         for (int j = 0; j < width; j++)
-            packed[i * width + j] = from[i * k_stride + min((ulong)j, last) * line_stride];
+            packed[i * width + j] = element(from, i * k_stride + min((ulong)j, last) * line_stride, format);
 }
 
-#define PACKER(name, width)                                                                                  \
-    kernel void name(global real* packed, global const real* from, ulong lines, ulong k, ulong line_stride,  \
+#define PACKER(name, width, format)                                                                          \
+    kernel void name(global real* packed, global const uchar* from, ulong lines, ulong k, ulong line_stride, \
                      ulong k_stride) {                                                                       \
-        pack(packed, from, lines, k, line_stride, k_stride, width);                                          \
+        pack(packed, from, lines, k, line_stride, k_stride, width, format);                                  \
     }
-PACKER(matmul_pack_a, PANEL_M)
-PACKER(matmul_pack_b, PANEL_N)
+PACKER(matmul_pack_a, PANEL_M, A_FORMAT)
+PACKER(matmul_pack_b, PANEL_N, B_FORMAT)
 
 INLINE void multiply_block(line* sums, global const real* a, global const line* b, int steps, bool fresh) {
     line held[PANEL_M];
@@ -52,10 +52,14 @@ INLINE void store_line(global real* to, const line* sums, ulong room) {
 }
 
 kernel void matmul_cpu(global real* out, global const real* a, global const real* b, ulong m, ulong k,
-                       ulong n) {
-    const ulong tiles_m = (m - 1) / (PANEL_M * PANELS_M) + 1;
+                       ulong n, ulong a_batch, ulong b_batch) {
+    const ulong tiles_m = (m - 1) / (PANEL_M * PANELS_M) + 1, tiles_n = (n - 1) / (PANEL_N * PANELS_N) + 1;
+    const ulong product = get_global_id(0) / tiles_m / tiles_n;
+    a += product * a_batch;
+    b += product * b_batch;
+    out += product * m * n;
     const ulong top = get_global_id(0) % tiles_m * PANEL_M * PANELS_M;
-    const ulong left = get_global_id(0) / tiles_m * PANEL_N * PANELS_N;
+    const ulong left = get_global_id(0) / tiles_m % tiles_n * PANEL_N * PANELS_N;
     const int rows = min(m - top, (ulong)PANEL_M * PANELS_M);
     const int columns = min(n - left, (ulong)PANEL_N * PANELS_N);
 

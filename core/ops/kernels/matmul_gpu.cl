@@ -23,53 +23,67 @@
 #define BAND 8
 #define FOR_EACH(count, action) _Pragma("unroll") for (int i = 0; i < (count); i++) action
 
+// Where element `place` of a step of `b` lies in local memory. A double's quad is read in two halves, so the
+// first halves of LANES_N quads lie together, in different banks.
+#define B_PLACE(place)                                                                                       \
+    (BITS == 64 ? (place) / 32 * 32 + (place) % 4 / 2 * 16 + (place) % 32 / 4 * 2 + (place) % 2 : (place))
+#define real2 JOIN(real, 2)
+
 // The part that one work-item plays in moving a quad of each slab.
 typedef struct {
-    global const real* from;
+    Place from;
     local real* to;
     int step;  // in the slab
-    int spare; // lines after `from`'s, up to three
+    int spare; // lines after `from`'s
 } Mover;
 
 // Lines past the end repeat an earlier one. Their results are never stored.
-INLINE Mover mover(global const real* matrix, local real4* slab, int quad, int first_line, int lines, int k,
-                   int padding, const int tile, const bool along_k, const bool aligned) {
+INLINE Mover mover(Place matrix, local real4* slab, int quad, int first_line, int lines, int k, int padding,
+                   const int tile, const bool along_k, const bool aligned, const int format,
+                   const bool of_b) {
     Mover it;
     it.step = along_k ? quad / (2 * tile) * 8 + quad % 2 * 4 : quad / (tile / 4);
     int place = along_k ? quad / 2 % tile : quad % (tile / 4) * 4;
     long line = min(first_line + place, lines - (aligned && !along_k ? 4 : 1));
     long step = it.step - padding;
-    it.from = matrix + (along_k ? line * k + step : step * lines + line);
-    it.to = (local real*)slab + it.step * (tile + 4) + place;
-    it.spare = along_k ? 3 : min(lines - 1 - (int)line, 3);
+    it.from = advanced(matrix, along_k ? line * k + step : step * lines + line, format);
+    it.to = (local real*)slab + it.step * (tile + 4) + (of_b ? B_PLACE(place) : place);
+    it.spare = along_k ? 3 : lines - 1 - (int)line;
     return it;
 }
 
-INLINE real4 fetch(Mover it, const bool aligned) {
-    if (aligned) return *(global const real4*)it.from;
-    return (real4)(it.from[0], it.from[min(1, it.spare)], it.from[min(2, it.spare)], it.from[it.spare]);
+INLINE real4 fetch(Mover it, const bool aligned, const int format) {
+    return aligned ? four_elements(it.from, format, true) : up_to_four_elements(it.from, it.spare, format);
 }
 
-INLINE real4 fetch_padded(Mover it, int padding, const bool along_k, const bool aligned) {
-    if (it.step >= padding) return fetch(it, aligned);
+INLINE real4 fetch_padded(Mover it, int padding, const bool along_k, const bool aligned, const int format) {
+    if (it.step >= padding) return fetch(it, aligned, format);
     real4 quad = 0;
     if (along_k && !aligned) {
-        if (it.step + 1 >= padding) quad.y = it.from[1];
-        if (it.step + 2 >= padding) quad.z = it.from[2];
-        if (it.step + 3 >= padding) quad.w = it.from[3];
+        if (it.step + 1 >= padding) quad.y = element(it.from, 1, format);
+        if (it.step + 2 >= padding) quad.z = element(it.from, 2, format);
+        if (it.step + 3 >= padding) quad.w = element(it.from, 3, format);
     }
     return quad;
 }
 
-INLINE void deposit(local real* to, real4 quad, const int pitch, const bool along_k) {
+INLINE void deposit(local real* to, real4 quad, const int pitch, const bool along_k, const bool of_b) {
     if (along_k) {
         to[0] = quad.x;
         to[4 * pitch] = quad.y;
         to[8 * pitch] = quad.z;
         to[12 * pitch] = quad.w;
+    } else if (of_b && BITS == 64) {
+        *(local real2*)to = quad.xy;
+        *(local real2*)(to + B_PLACE(2)) = quad.zw;
     } else {
         *(local real4*)to = quad;
     }
+}
+
+INLINE real4 quad_of_b(local const real* from) {
+    if (BITS == 64) return (real4)(*(local const real2*)from, *(local const real2*)(from + B_PLACE(2)));
+    return *(local const real4*)from;
 }
 
 INLINE void spread(real* to, real4 quad) {
@@ -92,32 +106,37 @@ INLINE void store_quad(global real* to, const real* sums, int room, bool aligned
 }
 
 #define DEPOSIT_SLAB                                                                                         \
-    FOR_EACH(A_QUADS, deposit(a_movers[i].to + 4 * side, a_quads[i], A_PITCH, A_ALONG_K));                   \
-    FOR_EACH(B_QUADS, deposit(b_movers[i].to + 4 * side, b_quads[i], B_PITCH, B_ALONG_K));                   \
+    FOR_EACH(A_QUADS, deposit(a_movers[i].to + 4 * side, a_quads[i], A_PITCH, A_ALONG_K, false));            \
+    FOR_EACH(B_QUADS, deposit(b_movers[i].to + 4 * side, b_quads[i], B_PITCH, B_ALONG_K, true));             \
     barrier(CLK_LOCAL_MEM_FENCE)
 
 #define FETCH_SLAB(wanted)                                                                                   \
-    FOR_EACH(A_QUADS, a_movers[i].from += A_ALONG_K ? DEPTH : DEPTH * size_m);                               \
-    FOR_EACH(B_QUADS, b_movers[i].from += B_ALONG_K ? DEPTH : DEPTH * size_n);                               \
+    FOR_EACH(A_QUADS, a_movers[i].from += (A_ALONG_K ? DEPTH : DEPTH * size_m) * ELEMENT_BYTES(A_FORMAT));   \
+    FOR_EACH(B_QUADS, b_movers[i].from += (B_ALONG_K ? DEPTH : DEPTH * size_n) * ELEMENT_BYTES(B_FORMAT));   \
     if (wanted) {                                                                                            \
-        FOR_EACH(A_QUADS, a_quads[i] = fetch(a_movers[i], A_ALIGNED));                                       \
-        FOR_EACH(B_QUADS, b_quads[i] = fetch(b_movers[i], B_ALIGNED));                                       \
+        FOR_EACH(A_QUADS, a_quads[i] = fetch(a_movers[i], A_ALIGNED, A_FORMAT));                             \
+        FOR_EACH(B_QUADS, b_quads[i] = fetch(b_movers[i], B_ALIGNED, B_FORMAT));                             \
     }
 
 #define READ_STEP(step)                                                                                      \
     FOR_EACH(ITEM_M / 4, spread(a_held[(step) % 2] + 4 * i, a_read[(step)*A_PITCH + i * LANES_M]));          \
-    FOR_EACH(ITEM_N / 4, spread(b_held[(step) % 2] + 4 * i, b_read[(step)*B_PITCH + i * LANES_N]))
+    FOR_EACH(ITEM_N / 4,                                                                                     \
+             spread(b_held[(step) % 2] + 4 * i, quad_of_b(b_read + 4 * ((step)*B_PITCH + i * LANES_N))))
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-matmul_gpu(global real* restrict out, global const real* restrict a, global const real* restrict b,
-           ulong size_m, ulong size_k, ulong size_n) {
+matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global const uchar* restrict all_b,
+           ulong size_m, ulong size_k, ulong size_n, ulong a_batch, ulong b_batch) {
     // Two sides, each with a slab of `a` and then one of `b`.
     local real4 slabs[2 * SIDE];
     local real4* const b_slab = slabs + DEPTH * A_PITCH;
     const int m = size_m, k = size_k, n = size_n;
-    const uint item = get_local_id(0), group = get_group_id(0);
+    const uint tiles_m = (m - 1) / TILE_M + 1, tiles_n = (n - 1) / TILE_N + 1, band_tiles = tiles_n * BAND;
+    const uint item = get_local_id(0), product = BATCHED ? (uint)get_group_id(0) / (tiles_m * tiles_n) : 0;
+    const uint group = get_group_id(0) - product * tiles_m * tiles_n;
+    const Place a = advanced(all_a, product * a_batch, A_FORMAT),
+                b = advanced(all_b, product * b_batch, B_FORMAT);
+    out += product * size_m * size_n;
 
-    const uint tiles_m = (m - 1) / TILE_M + 1, band_tiles = ((n - 1) / TILE_N + 1) * BAND;
     const uint band_top = group / band_tiles * BAND, band_height = min(tiles_m - band_top, (uint)BAND);
     const int top = (band_top + group % band_tiles % band_height) * TILE_M;
     const int left = group % band_tiles / band_height * TILE_N;
@@ -131,19 +150,22 @@ matmul_gpu(global real* restrict out, global const real* restrict a, global cons
     real4 a_quads[A_QUADS], b_quads[B_QUADS];
 #pragma unroll
     for (int i = 0; i < A_QUADS; i++) {
-        a_movers[i] = mover(a, slabs, item + i * ITEMS, top, m, k, padding, TILE_M, A_ALONG_K, A_ALIGNED);
-        a_quads[i] = fetch_padded(a_movers[i], padding, A_ALONG_K, A_ALIGNED);
+        a_movers[i] = mover(a, slabs, item + i * ITEMS, top, m, k, padding, TILE_M, A_ALONG_K, A_ALIGNED,
+                            A_FORMAT, false);
+        a_quads[i] = fetch_padded(a_movers[i], padding, A_ALONG_K, A_ALIGNED, A_FORMAT);
     }
 #pragma unroll
     for (int i = 0; i < B_QUADS; i++) {
-        b_movers[i] = mover(b, b_slab, item + i * ITEMS, left, n, k, padding, TILE_N, B_ALONG_K, B_ALIGNED);
-        b_quads[i] = fetch_padded(b_movers[i], padding, B_ALONG_K, B_ALIGNED);
+        b_movers[i] = mover(b, b_slab, item + i * ITEMS, left, n, k, padding, TILE_N, B_ALONG_K, B_ALIGNED,
+                            B_FORMAT, true);
+        b_quads[i] = fetch_padded(b_movers[i], padding, B_ALONG_K, B_ALIGNED, B_FORMAT);
     }
 
     real sums[ITEM_M][ITEM_N] = {{0}};
     real a_held[2][ITEM_M], b_held[2][ITEM_N];
     int side = 0;
-    local const real4 *a_read = slabs + quad_m, *b_read = b_slab + quad_n;
+    local const real4* a_read = slabs + quad_m;
+    local const real* b_read = (local const real*)b_slab + B_PLACE(4 * quad_n);
     DEPOSIT_SLAB;
     FETCH_SLAB(k > DEPTH);
     READ_STEP(0);
@@ -156,7 +178,7 @@ matmul_gpu(global real* restrict out, global const real* restrict a, global cons
                 side ^= SIDE;
                 DEPOSIT_SLAB;
                 a_read += 2 * side - SIDE;
-                b_read += 2 * side - SIDE;
+                b_read += 4 * (2 * side - SIDE);
                 // Asked for here, a turn of the loop ahead, the loads can't be moved down to their use.
                 FETCH_SLAB(remaining > 2);
             }

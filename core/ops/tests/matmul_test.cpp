@@ -47,6 +47,40 @@ void check_layouts(const Runtime& lz, std::size_t m, std::size_t k, std::size_t 
             check_product<T>(lz, {m, k, n, transpose_a, transpose_b});
 }
 
+/// Random bits of finite 16-bit numbers, subnormals among them, and the floats that they stand for.
+std::pair<std::vector<std::uint16_t>, std::vector<float>> narrow_numbers(std::size_t count, bool bfloat16) {
+    std::mt19937 generator{count};
+    const int fraction_bits = bfloat16 ? 7 : 10, bias = bfloat16 ? 127 : 15;
+    std::pair<std::vector<std::uint16_t>, std::vector<float>> numbers;
+    for (std::size_t i = 0; i < count; ++i) {
+        const int exponent = i % 16 == 0 ? 0 : bias - static_cast<int>(generator() % 8);
+        const int fraction = static_cast<int>(generator() % (1U << fraction_bits)),
+                  sign = static_cast<int>(generator() % 2);
+        numbers.first.push_back(sign << 15 | exponent << fraction_bits | fraction);
+        const int significand = fraction + (exponent != 0 ? 1 << fraction_bits : 0);
+        numbers.second.push_back(
+            std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - bias - fraction_bits) *
+            (sign != 0 ? -1.0F : 1.0F));
+    }
+    return numbers;
+}
+
+/// `b` is of half, or of bfloat16 if the shape says so. It has a matrix for each product unless `one_b`.
+void check_narrow_batch(const Runtime& lz, const MatmulShape& s, bool one_b = false) {
+    const auto a = scattered<float>(s.batch * s.m * s.k, 3);
+    const auto [bits, b] = narrow_numbers((one_b ? 1 : s.batch) * s.k * s.n, s.bfloat16);
+    const auto matrix = [](const std::vector<float>& all, std::size_t index, std::size_t size) {
+        return std::vector(all.data() + index * size, all.data() + (index + 1) * size);
+    };
+    std::vector<float> expected;
+    for (std::size_t i = 0; i < s.batch; ++i)
+        for (const float x : host_product(matrix(a, i, s.m * s.k), matrix(b, one_b ? 0 : i, s.k * s.n), s))
+            expected.push_back(x);
+    BOOST_TEST_CONTEXT(s.batch << " of " << s.m << 'x' << s.k << 'x' << s.n) {
+        check_bits(matmul(lz, lz.wrap(a), lz.wrap(bits).as(s.bfloat16 ? Type::u16 : Type::f16), s), expected);
+    }
+}
+
 } // namespace
 
 BOOST_AUTO_TEST_CASE(small_and_empty_products) {
@@ -74,8 +108,6 @@ BOOST_AUTO_TEST_CASE(products_on_the_cpu_path, *boost::unit_test::precondition(h
     const auto lz = plain_runtime(port);
     check_layouts<float>(lz, 13, 515, 19);
     check_layouts<float>(lz, 150, 5, 263);
-    check_layouts<float>(lz, 1, 300, 128);
-    check_layouts<float>(lz, 144, 256, 1);
     check_layouts<double>(lz, 75, 259, 9);
     BOOST_CHECK_EQUAL(port->last_kernel.entry, "matmul_cpu");
 }
@@ -103,9 +135,43 @@ BOOST_AUTO_TEST_CASE(products_on_the_gpu_path, *boost::unit_test::precondition(h
     check(float{}, 1, {187, 13, 251, true, true}, 64, 128);
     check(float{}, 99, {290, 19, 67}, 32, 32);
     check(float{}, 99, {301, 1, 131}, 32, 32);
-    check(float{}, 99, {1, 2001, 17}, 32, 32);
-    check(double{}, 1, {124, 12, 123, true, true}, 128, 64);
+    check(float{}, 99, {17, 2001, 17}, 32, 32);
+    check(double{}, 1, {124, 12, 123, true, true}, 128, 128);
     check(double{}, 99, {36, 48, 40, true, false}, 32, 32);
+}
+
+BOOST_AUTO_TEST_CASE(thin_products_on_the_cpu_path, *boost::unit_test::precondition(has_driver)) {
+    const auto port = std::make_shared<Disguise>(DeviceInfo::Kind::cpu);
+    const auto lz = plain_runtime(port);
+    for (const auto& [m, k, n] :
+         {std::array<std::size_t, 3>{1, 300, 128}, {1, 43, 4099}, {147, 256, 1}, {8, 517, 11}})
+        check_layouts<float>(lz, m, k, n);
+    check_product<double>(lz, {75, 259, 3});
+    check_narrow_batch(lz, {1, 99, 131, false, true, 3});
+    BOOST_CHECK_EQUAL(port->last_kernel.entry, "matmul_thin_cpu");
+}
+
+BOOST_AUTO_TEST_CASE(thin_products_on_the_gpu_path, *boost::unit_test::precondition(has_driver)) {
+    const auto port = std::make_shared<Disguise>(DeviceInfo::Kind::gpu);
+    port->claimed.compute_units = 8;
+    const auto lz = plain_runtime(port);
+    check_product<float>(lz, {1, 2001, 17});
+    check_product<float>(lz, {531, 132, 1});
+    check_product<double>(lz, {44, 301, 13, true, true});
+    check_narrow_batch(lz, {3, 131, 68, true, false, 2, true});
+    BOOST_CHECK_EQUAL(port->last_kernel.entry, "matmul_thin_gpu");
+}
+
+BOOST_AUTO_TEST_CASE(batches_and_narrow_factors) {
+    check_narrow_batch(plain_runtime(), {5, 7, 3, true, false, 4});
+    check_narrow_batch(plain_runtime(), {5, 7, 3, false, true, 4, true}, true);
+    check_narrow_batch(plain_runtime(), {5, 7, 3, false, false, 0});
+    if (backend()->info().strict) return;
+    for (const auto kind : {DeviceInfo::Kind::cpu, DeviceInfo::Kind::gpu}) {
+        const auto lz = plain_runtime(std::make_shared<Disguise>(kind));
+        check_narrow_batch(lz, {21, 20, 36, true, false, 3});
+        check_narrow_batch(lz, {21, 20, 36, true, false, 3}, true);
+    }
 }
 
 BOOST_AUTO_TEST_CASE(tuned_products_respect_the_device, *boost::unit_test::precondition(has_driver)) {
@@ -141,6 +207,12 @@ BOOST_AUTO_TEST_CASE(matmul_takes_names_and_refuses_what_does_not_fit) {
     check_refused([&] { return matmul(lz, six, six.as<double>(), {2, 3, 1}); }, "'b' holds double");
     check_refused([&] { return matmul(lz, six.as<int>(), six, {2, 3, 2}); }, "'a' takes float or double");
     check_refused([&] { return lz.call("op:matmul", {six, six, 2, 3, 2, 2}); }, "'transpose_a' is 0 or 1");
+    check_refused([&] { return matmul(lz, six, six, {.m = 1, .k = 3, .n = 2, .batch = 3}); },
+                  "for one matrix or 3");
+    check_refused([&] { return matmul(lz, six, six.as<std::uint16_t>(), {2, 3, 4}); }, "set 'bfloat16'");
+    check_refused([&] { return matmul(lz, six, six, {2, 3, 2, false, false, 1, true}); }, "neither factor");
+    // The release's ids were made without the parameters that came later.
+    BOOST_CHECK_EQUAL(recipe_of(matmul(lz, six, six, {2, 3, 2}))->arguments.size(), 7U);
 }
 
 } // namespace ops_test

@@ -149,6 +149,8 @@ std::vector<Group> op_groups() {
              check_matmul<float>(trial, {3, 5, 7});
              check_matmul<float>(trial, {67, 45, 71});
              check_matmul<float>(trial, {67, 45, 71, true, true});
+             check_matmul<float>(trial, {1, 531, 71});
+             check_matmul<float>(trial, {71, 532, 3});
          }},
         {"ops: reductions", needs_floats,
          [](Trial& trial) {

@@ -156,9 +156,11 @@ class Runtime:
         *,
         transpose_a: bool = False,
         transpose_b: bool = False,
+        batch: int = 1,
+        bfloat16: bool = False,
     ) -> Blob:
-        """(m x k) times (k x n), all row-major."""
-        return self.call("op:matmul", [a, b, m, k, n, transpose_a, transpose_b])
+        """(m x k) times (k x n), all row-major. With `bfloat16`, a factor of uint16 holds such numbers."""
+        return self.call("op:matmul", [a, b, m, k, n, transpose_a, transpose_b, batch, bfloat16])
 
     def sum(self, x: Data, rows: int = 1) -> Blob:
         return self.call("op:sum", [x, rows])

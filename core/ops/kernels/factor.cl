@@ -1,0 +1,31 @@
+// Reading a factor of matmul. Its "format" says what it is stored as: `real`, or 16 bits that widen exactly.
+#define REALS 0
+#define HALVES 1
+#define BFLOATS 2
+#define ELEMENT_BYTES(format) ((format) == REALS ? BITS / 8 : 2)
+
+typedef global const uchar* Place;
+
+INLINE Place advanced(Place from, long elements, const int format) {
+    return from + elements * ELEMENT_BYTES(format);
+}
+
+INLINE real element(Place from, long index, const int format) {
+    if (format == HALVES) return vload_half(index, (global const half*)from);
+    if (format == BFLOATS) return as_float((uint)((global const ushort*)from)[index] << 16);
+    return ((global const real*)from)[index];
+}
+
+// Four neighbours. If `aligned`, they start at a multiple of four.
+INLINE real4 four_elements(Place from, const int format, const bool aligned) {
+    if (format == REALS) return aligned ? *(global const real4*)from : vload4(0, (global const real*)from);
+    const ushort4 bits = aligned ? *(global const ushort4*)from : vload4(0, (global const ushort*)from);
+    return JOIN(convert_, real4)(format == HALVES ? vloada_half4(0, (const half*)&bits)
+                                                  : as_float4(convert_uint4(bits) << 16));
+}
+
+// The same where only `spare` elements, or more, follow the first. The last one is repeated.
+INLINE real4 up_to_four_elements(Place from, int spare, const int format) {
+    return (real4)(element(from, 0, format), element(from, min(1, spare), format),
+                   element(from, min(2, spare), format), element(from, min(3, spare), format));
+}
