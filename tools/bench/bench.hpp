@@ -70,6 +70,7 @@ std::vector<Benchmark> op_benchmarks();
 std::vector<Benchmark> array_benchmarks();
 std::vector<Benchmark> sum_benchmarks();
 std::vector<Benchmark> emulation_benchmarks();
+std::vector<Benchmark> frame_benchmarks();
 std::vector<Benchmark> host_benchmarks();
 
 /// The median wall-clock time of `work`, which waits for what it starts, after a warm-up. `prepare` runs

@@ -21,12 +21,16 @@ float product_element(const float* row, const float* column, std::size_t k, std:
     return sum;
 }
 
-double time_frame(const lazycl::Runtime& lz) {
+double time_frame(const lazycl::Runtime& lz, bool recorded = false) {
     using namespace recurrent_net;
     const auto host_weights = weights();
     const Blob kept = lz.wrap(host_weights);
     std::vector<float> state = first_state(), last(nodes);
-    const auto next = [&] { return frame(lz, kept, lz.wrap(std::span{state})); };
+    const auto calls = [&](Blob first) { return frame(lz, kept, std::move(first)); };
+    const auto replay = lz.record(calls);
+    const auto next = [&] {
+        return recorded ? replay(lz.wrap(std::span{state})) : calls(lz.wrap(std::span{state}));
+    };
     const double seconds = median_seconds([&] { next().read_into(std::span{last}); });
 
     const Blob result = next();
@@ -68,6 +72,8 @@ Rows net(Context& context) {
             {"net frame", fused, "PyTorch", torch_seconds(context, "net"), cost_at_most(std::nullopt)});
         rows.push_back({"net frame", fused, "PyTorch's CUDA graph", torch_seconds(context, "net_graph"),
                         cost_at_most(0.8)});
+        rows.push_back({"net frame, recorded", time_frame(context.runtime(Fusion::always), true),
+                        "PyTorch's CUDA graph", torch_seconds(context, "net_graph"), cost_at_most(0.7)});
     }
     return rows;
 }

@@ -106,8 +106,9 @@ int main(int argc, char** argv) {
     using namespace bench;
     std::vector<Benchmark> benchmarks;
     std::vector<std::string> names;
-    for (const auto& family : {kernel_benchmarks(), user_benchmarks(), op_benchmarks(), array_benchmarks(),
-                               sum_benchmarks(), emulation_benchmarks(), host_benchmarks()})
+    for (const auto& family :
+         {kernel_benchmarks(), user_benchmarks(), op_benchmarks(), array_benchmarks(), sum_benchmarks(),
+          emulation_benchmarks(), frame_benchmarks(), host_benchmarks()})
         for (const Benchmark& benchmark : family) {
             benchmarks.push_back(benchmark);
             if (std::ranges::count(names, benchmark.name) == 0) names.emplace_back(benchmark.name);

@@ -16,10 +16,15 @@ constexpr std::string_view torch_script =
 #include "torch_peers.py.inc"
     ;
 
-/// What a shell command prints, or nothing if it fails. `argument` reaches it as "$1", whatever it holds.
-std::optional<std::string> output_of(std::string_view command, std::string_view argument) {
-    setenv("LAZYCL_BENCH_ARGUMENT", std::string{argument}.c_str(), 1);
-    std::FILE* pipe = popen(fmt::format("set -- \"$LAZYCL_BENCH_ARGUMENT\"; {}", command).c_str(), "r");
+/// What a shell command prints, or nothing if it fails. The arguments reach it as "$@", whatever they hold.
+std::optional<std::string> output_of(std::string_view command,
+                                     const std::vector<std::string_view>& arguments) {
+    std::string line = "set --";
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        setenv(fmt::format("LAZYCL_BENCH_ARGUMENT_{}", i).c_str(), std::string{arguments[i]}.c_str(), 1);
+        line += fmt::format(R"( "$LAZYCL_BENCH_ARGUMENT_{}")", i);
+    }
+    std::FILE* pipe = popen(fmt::format("{}; {}", line, command).c_str(), "r");
     if (pipe == nullptr) return std::nullopt;
     std::string output;
     for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
@@ -34,17 +39,23 @@ Function* function_in(const char* library, const char* name) {
 }
 
 // CBLAS's constants, which CLBlast shares.
-constexpr int row_major = 101, no_transpose = 111;
+constexpr int row_major = 101, no_transpose = 111, transpose = 112;
 
 } // namespace
 
+std::optional<std::map<std::string, double>> python_seconds(const std::vector<std::string_view>& script) {
+    const auto output = output_of(R"(python3 -c "$@")", script);
+    if (!output) return std::nullopt;
+    std::map<std::string, double> times;
+    std::istringstream lines{*output};
+    for (std::string name; lines >> name;) lines >> times[name];
+    return times;
+}
+
 std::optional<double> torch_seconds(Context& context, const std::string& work) {
     if (!context.on_gpu() || context.smoke) return std::nullopt;
-    if (!context.torch) {
-        context.torch.emplace();
-        std::istringstream lines{output_of(R"(python3 -c "$1")", torch_script).value_or("")};
-        for (std::string name; lines >> name;) lines >> (*context.torch)[name];
-    }
+    if (!context.torch)
+        context.torch = python_seconds({torch_script}).value_or(std::map<std::string, double>{});
     const auto found = context.torch->find(work);
     return found == context.torch->end() ? std::nullopt : std::optional{found->second};
 }
@@ -80,6 +91,17 @@ std::optional<double> openblas_seconds(const Factors& factors) {
     });
 }
 
+std::optional<double> openblas_vector_seconds(const lazycl::View<float>& x,
+                                              const lazycl::View<float>& matrix) {
+    auto* sgemv = function_in<void(int, int, int, int, float, const float*, int, const float*, int, float,
+                                   float*, int)>("libopenblas.so.0", "cblas_sgemv");
+    if (sgemv == nullptr) return std::nullopt;
+    std::vector<float> y(matrix.size() / x.size());
+    const int k = static_cast<int>(x.size()), n = static_cast<int>(y.size());
+    return median_seconds(
+        [&] { sgemv(row_major, transpose, k, n, 1, matrix.data(), n, x.data(), 1, 0, y.data(), 1); });
+}
+
 double plain_product_seconds(const std::string& device_name, const Factors& factors) {
     PlainApi api{device_name};
     cl_kernel kernel = api.kernel(recurrent_net::product_code);
@@ -94,7 +116,7 @@ double plain_product_seconds(const std::string& device_name, const Factors& fact
 std::optional<double> oclgrind_seconds(std::size_t side, bool check_races) {
     const auto output = output_of(
         fmt::format(R"(oclgrind {} "$1" --plain-product {})", check_races ? "--data-races" : "", side),
-        std::filesystem::read_symlink("/proc/self/exe").native());
+        {std::filesystem::read_symlink("/proc/self/exe").native()});
     return output ? std::optional{std::stod(*output)} : std::nullopt;
 }
 

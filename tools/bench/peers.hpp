@@ -5,6 +5,10 @@
 
 namespace bench {
 
+/// Runs a Python script, which is followed by its arguments, and gives the lines "WORK SECONDS" that it
+/// prints. Empty if it fails.
+std::optional<std::map<std::string, double>> python_seconds(const std::vector<std::string_view>& script);
+
 /// One of the works of torch_peers.py. The first use runs them all, in a child process.
 std::optional<double> torch_seconds(Context& context, const std::string& work);
 
@@ -15,6 +19,9 @@ struct Factors {
 };
 std::optional<double> clblast_seconds(const Context& context, const Factors& factors);
 std::optional<double> openblas_seconds(const Factors& factors);
+/// A vector times a matrix.
+std::optional<double> openblas_vector_seconds(const lazycl::View<float>& x,
+                                              const lazycl::View<float>& matrix);
 
 /// The net's product kernel through the C API, on the device of that name.
 double plain_product_seconds(const std::string& device_name, const Factors& factors);

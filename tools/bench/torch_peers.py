@@ -58,6 +58,14 @@ def report_matvec(side: int) -> None:
     report(f"matvec_{side}", lambda: a @ x)
 
 
+def report_other_products() -> None:
+    matrix, vector = torch.rand(16384, 16384, device="cuda"), torch.rand(16384, device="cuda")
+    report("matrix_vector", lambda: matrix @ vector)
+    report("vector_matrix", lambda: vector @ matrix)
+    a, b = torch.rand(2, 4096, 4096, device="cuda", dtype=torch.float64)
+    report("matmul_double", lambda: a @ b)
+
+
 def report_arrays() -> None:
     x = torch.randn(2**16, 1024, device="cuda")
     report("softmax", lambda: x.softmax(-1))
@@ -82,6 +90,9 @@ def main() -> None:
     report_matmul(1000)
     report_matmul(4096)
     report_matvec(16384)
+    report_other_products()
+    report("uniform", floats.uniform_)
+    report("normal", floats.normal_)
     report_arrays()
     report_index_add(4096)
     report_index_add(2**20)
