@@ -15,10 +15,10 @@ namespace lazycl::compiler {
 namespace {
 
 template <class... Work>
-Lowered lower_for(const DeviceInfo& device, const Work&... work) {
+Lowered lower_for(const DeviceInfo& device, const Views& views, const Work&... work) {
     return clc::with_large_stack([&] {
         Lowered lowered;
-        print(Pipeline(device).compile(work..., lowered), lowered);
+        print(Pipeline(device).compile(work..., lowered), lowered, views);
         lowered.options = "-cl-std=CL1.2 -w";
         if (device.exact_division) lowered.options += " -cl-fp32-correctly-rounded-divide-sqrt";
         return lowered;
@@ -36,9 +36,13 @@ Variant typical_variant(const clc::Kernel& kernel) {
 
 } // namespace
 
-Lowered lower(const Study& study, const Variant& variant) { return lower_for(study.device, study, variant); }
+Lowered lower(const Study& study, const Variant& variant, const Views& views) {
+    return lower_for(study.device, views, study, variant);
+}
 
-Lowered lower(const Chain& chain, const DeviceInfo& device) { return lower_for(device, chain); }
+Lowered lower(const Chain& chain, const DeviceInfo& device, const Views& views) {
+    return lower_for(device, views, chain);
+}
 
 std::string show(std::span<const clc::Kernel* const> kernels, const DeviceInfo& device,
                  std::string_view after) {

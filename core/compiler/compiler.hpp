@@ -51,6 +51,15 @@ struct Fit {
     std::vector<std::size_t> local_bytes{};
 };
 
+/// Parameters that the entry moves on by so many bytes before it reads them. It takes a ulong for each, after
+/// the kernel's or the chain's own parameters.
+struct Views {
+    std::vector<std::size_t> positions;
+    std::size_t own_parameters = 0;
+    /// One of them may be aligned only for its elements.
+    bool loose = false;
+};
+
 /// The entry takes the kernel's own parameters (a chain's: see below), then `Dispatch::hidden`, each a ulong.
 /// No buffer that it writes is passed for a second parameter.
 struct Lowered {
@@ -83,7 +92,7 @@ class Study;
 std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device);
 Fit fit(const Study& study, const Call& call);
 /// Where `wide` gains nothing for a kernel by itself, the result is `padded`.
-Lowered lower(const Study& study, const Variant& variant);
+Lowered lower(const Study& study, const Variant& variant, const Views& views = {});
 
 /// The most work-items of one of the device's groups whose private memory it has room for. Throws Unsupported
 /// if that is too few for the user's `fork`.
@@ -140,7 +149,7 @@ struct Chain {
 
 /// Whether the kernel may be a step of a `group` chain. Whether that pays is the planner's question.
 bool joins_group(const clc::Kernel& kernel);
-Lowered lower(const Chain& chain, const DeviceInfo& device);
+Lowered lower(const Chain& chain, const DeviceInfo& device, const Views& views = {});
 
 /// For people: one program with an entry for each kernel or, if `after` names a pass, the IR that the last
 /// run of that pass left. Throws ArgumentError if it never ran.

@@ -59,6 +59,8 @@ struct OpStep {
     std::vector<Operand> operands;
     /// It stores all of each output, whether or not its source shows that.
     bool overwrites = false;
+    /// Where it runs as written, its first two inputs may be views, as ops/kernels/real.cl describes.
+    bool takes_views = false;
     /// A blob or temporary that the first operand, an output, starts as a copy of.
     std::optional<Operand> start{};
 };

@@ -94,7 +94,7 @@ graph::OpPlan plan_scatter_add(Arguments arguments, const DeviceInfo& device) {
     const auto add = [&](std::string_view name, std::size_t work, std::vector<Step::Operand> operands,
                          std::optional<Step::Operand> start = {}) {
         plan.steps.push_back({exact_kernel(type, scatter_add_source, name, options), items(work),
-                              std::move(operands), false, start});
+                              std::move(operands), false, false, start});
     };
     const Step::Parameter x{0}, indices{1}, values{2};
     const Step::Constant row{width}, farthest{std::max<std::uint64_t>((std::uint64_t{1} << 50) / width, 1)};

@@ -22,6 +22,7 @@ Step multiply_step(graph::KernelSourcePtr kernel, const ForkSize& fork, Step::Op
             fork,
             {Step::Result{}, a, b, Step::Constant{product.a.lines}, Step::Constant{product.k},
              Step::Constant{product.b.lines}, Step::Constant{a_batch}, Step::Constant{b_batch}},
+            true,
             true};
 }
 
@@ -83,6 +84,7 @@ std::optional<graph::OpPlan> tiled_cpu_product(const Product& product, const Dev
                               groups(matrices * panels, 1),
                               {packed, factor.parameter, Step::Constant{factor.lines},
                                Step::Constant{product.k}, factor.line_stride(product.k), factor.k_stride()},
+                              true,
                               true});
         return std::pair{packed, matrices > 1 ? elements : 0};
     };

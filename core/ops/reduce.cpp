@@ -102,6 +102,7 @@ graph::OpPlan plan_reduction(Reduction reduction, Rows rows, const DeviceInfo& d
 
         Step step{pass_kernel(reduction, rows.type, path, plan.steps.empty(), last, device), pass.fork,
                   outputs};
+        step.takes_views = true;
         step.operands.insert(step.operands.end(), inputs.begin(), inputs.end());
         for (const std::size_t size : {rows.count, rows.length, pass.span, pass.spans})
             step.operands.emplace_back(Step::Constant{size});

@@ -126,6 +126,7 @@ private:
         for (const auto& operand : outline_.operands_of(call)) {
             Use piece = read(operand.source);
             if (call.slice) piece.bytes = uses[0].bytes;
+            piece.element_bytes = size_of(operand.type);
             if (piece.bytes != 0) uses.push_back(piece);
             if (call.slice) uses.push_back({.kind = Use::Kind::scalar, .offset = operand.number});
         }
@@ -159,7 +160,10 @@ private:
                         ? Use{.kind = Use::Kind::local, .bytes = values[i]}
                         : Use{.kind = Use::Kind::constant, .offset = values[i], .bytes = parameter.bytes});
             } else if (const auto* own = std::get_if<graph::OpStep::Parameter>(&operand)) {
-                uses.push_back(use_for(parameter, outline_.operands_of(call)[own->index]));
+                const Outline::Operand& given = outline_.operands_of(call)[own->index];
+                uses.push_back(use_for(parameter, given));
+                if (step.takes_views && step.kernel->native)
+                    uses.back().element_bytes = size_of(given.type != Type::bytes ? given.type : Type::f64);
             } else {
                 const auto* temporary = std::get_if<graph::OpStep::Temporary>(&operand);
                 const auto buffer = temporary != nullptr ? first_temporary + temporary->index : call.result;
@@ -204,6 +208,12 @@ std::vector<std::uint32_t> Schedule::last_uses() const {
             for (const auto buffer : {use.buffer, use.source})
                 if (buffer != none) last[buffer] = t;
     return last;
+}
+
+std::size_t Schedule::commands() const {
+    std::size_t count = tasks.size();
+    for (const Task& task : tasks) count += std::ranges::count(task.uses, Start::zeros, &Use::start);
+    return count;
 }
 
 Schedule expand(const Outline& outline, const DeviceInfo& device) {

@@ -42,7 +42,7 @@ struct Outline {
         /// A by-value argument's offset among the batch's scalars; a `local` buffer's size; an op's shape;
         /// or where a slice's offset is among the scalars.
         std::uint64_t number = 0;
-        /// An op's blob's type.
+        /// The type of an op's or a slice's blob.
         Type type = Type::bytes;
         bool operator==(const Operand&) const = default;
     };

@@ -46,6 +46,7 @@ std::vector<std::uint8_t> assign_queues(const Schedule& schedule, const DeviceIn
     std::uint8_t next_queue = 0;
     for (std::uint32_t t = 0; t < queues.size(); ++t) {
         const Task& task = schedule.tasks[t];
+        if (task.zeroes_ahead) continue;
         Origin origin;
         for (const Use& use : task.uses) {
             if (use.input() == none) continue;

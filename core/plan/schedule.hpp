@@ -27,9 +27,16 @@ struct Use {
     std::size_t bytes = 0;
     /// If not 0, `buffer` holds the accumulators of exact sums for a buffer of this size.
     std::size_t summed_bytes = 0;
+    /// If not 0, the kernel sees only so many bytes of `buffer`. The task's last uses say where each such
+    /// view starts.
+    std::size_t viewed_bytes = 0;
+    /// Of the piece of a slice, and of an input that an op's tuned kernel may get as a view.
+    std::size_t element_bytes = 0;
 
     /// The size of the buffer as the kernel's source sees it.
-    [[nodiscard]] std::size_t seen_bytes() const { return summed_bytes != 0 ? summed_bytes : bytes; }
+    [[nodiscard]] std::size_t seen_bytes() const {
+        return summed_bytes != 0 ? summed_bytes : viewed_bytes != 0 ? viewed_bytes : bytes;
+    }
     /// The buffer whose contents it needs, if any.
     [[nodiscard]] std::uint32_t input() const {
         return kind == Kind::write ? source : kind == Kind::read ? buffer : none;
@@ -52,6 +59,8 @@ struct Task {
     /// The outline's calls that it stands for.
     std::uint32_t first_call = 0;
     std::uint32_t last_call = 0;
+    /// It only zeroes the outputs of later tasks on the first queue.
+    bool zeroes_ahead = false;
 
     [[nodiscard]] bool launches() const { return (kernel || fused) && fork.items() != 0; }
     [[nodiscard]] bool loops() const;
@@ -64,6 +73,8 @@ struct Schedule {
 
     /// For each buffer, the last task that writes or reads it.
     [[nodiscard]] std::vector<std::uint32_t> last_uses() const;
+    /// The tasks, and the zeroings that come before them.
+    [[nodiscard]] std::size_t commands() const;
 };
 
 /// Chooses the ops' kernels. Throws Unsupported for a call that the device can't run as it was asked for.
@@ -72,6 +83,12 @@ Schedule expand(const Outline& outline, const DeviceInfo& device);
 /// Merges runs of tasks into single kernels where that is safe and pays.
 /// `scalars` are those of one batch of this shape. They only say what to make quickest.
 Schedule fuse(const Schedule& schedule, std::span<const std::byte> scalars, const DeviceInfo& device);
+
+/// Lets kernels read slices of at least `least_bytes` where they lie. Nothing is fused after that.
+Schedule view_slices(Schedule schedule, const DeviceInfo& device, std::size_t least_bytes);
+
+/// Lets one launch zero many small outputs.
+Schedule share_zeroing(Schedule schedule, const DeviceInfo& device);
 
 /// A queue for each task, so that long launches which are too small to fill the device run side by side.
 std::vector<std::uint8_t> assign_queues(const Schedule& schedule, const DeviceInfo& device);

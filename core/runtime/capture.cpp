@@ -144,7 +144,7 @@ private:
     void add_slice_operand(Node& node) {
         const graph::Operand& whole = node.operands()[0];
         auto& operand = outline_.operands.emplace_back();
-        operand.source = source(whole);
+        operand = {.source = source(whole), .type = whole.type()};
         const std::size_t offset = graph::piece_of(node, whole).offset;
         std::ranges::copy(std::as_bytes(std::span{&offset, 1}), new_scalar(operand, sizeof offset).begin());
     }

@@ -69,6 +69,36 @@ compiler::Call call_of(const plan::Task& task, std::span<const std::byte> scalar
     return {task.fork, std::move(arguments)};
 }
 
+/// Whether one of the task's views starts where the widest load can't.
+bool has_loose_view(const plan::Task& task, std::span<const std::byte> scalars) {
+    constexpr std::size_t widest_load = 32;
+    auto shift = task.uses.end();
+    return std::ranges::any_of(task.uses, [&](const plan::Use& use) {
+        return use.viewed_bytes != 0 && word_at(scalars, (--shift)->offset) % widest_load != 0;
+    });
+}
+
+/// A CPU's kernels load from anywhere, so they are compiled once.
+compiler::Views views_of(const plan::Task& task, std::span<const std::byte> scalars,
+                         const DeviceInfo& device) {
+    compiler::Views views;
+    for (std::size_t i = 0; i < task.uses.size(); ++i)
+        if (task.uses[i].viewed_bytes != 0) views.positions.push_back(i);
+    if (views.positions.empty()) return views;
+    views.own_parameters = task.uses.size() - views.positions.size();
+    views.loose = device.kind == DeviceInfo::Kind::cpu || has_loose_view(task, scalars);
+    return views;
+}
+
+/// For an op's tuned kernel, which counts its inputs alone.
+std::string view_options(const plan::Task& task, const compiler::Views& views) {
+    std::string options = views.loose ? " -DLOOSE_VIEWS" : "";
+    for (const std::size_t position : views.positions)
+        options += fmt::format(" -DVIEW_{}", std::ranges::count(std::span{task.uses}.first(position),
+                                                                plan::Use::Kind::read, &plan::Use::kind));
+    return options;
+}
+
 void append_chain(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
     const bool sized = fused.chain.form == compiler::Form::group;
     key.insert(key.end(), {0, static_cast<std::uint64_t>(fused.chain.form), fused.chain.buffers.size()});
@@ -105,6 +135,7 @@ Linker::Request Linker::request(std::uint32_t op, const plan::Task& task,
                                 std::span<const std::byte> scalars) {
     Request made{op, &task, call_of(task, scalars)};
     made.fit.fork = task.fork;
+    made.views = views_of(task, scalars, port_.info());
     if (!task.kernel || runs_as_written(task)) return made;
     made.study = study_of(*task.kernel);
     made.fit = compiler::fit(*made.study, made.call);
@@ -117,6 +148,9 @@ Linker::Key Linker::key_of(const Request& request) {
         append_chain(key.first, *request.task->fused);
     else
         key.first = {request.task->kernel->id};
+    // Counted down from the top, so that they can't be taken for more of a chain.
+    for (const std::size_t position : request.views.positions)
+        key.first.push_back(~(2 * position + (request.views.loose ? 1 : 0)));
     return key;
 }
 
@@ -127,11 +161,12 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     KernelCode code;
     if (runs_as_written(task)) {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
+        code.options += view_options(task, request.views);
     } else {
         check_fitness(task, device);
-        auto& lowered =
-            executable.lowered.emplace(task.fused ? compiler::lower(task.fused->chain, device)
-                                                  : compiler::lower(*request.study, request.fit.variant));
+        auto& lowered = executable.lowered.emplace(
+            task.fused ? compiler::lower(task.fused->chain, device, request.views)
+                       : compiler::lower(*request.study, request.fit.variant, request.views));
         // Refused now, it costs no compile.
         compiler::private_room(lowered, task.fork, device);
         code = {std::move(lowered.source), lowered.options, lowered.entry};
@@ -215,7 +250,9 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
             if (const plan::Use& use = each.task->uses[parameter];
                 use.kind == plan::Use::Kind::scalar && each.call.was_consulted(parameter))
                 dependent.scalars.emplace_back(use.offset, word_at(scalars, use.offset));
-        if (dependent.scalars.empty()) continue;
+        if (!each.views.positions.empty() && port_.info().kind != DeviceInfo::Kind::cpu)
+            dependent.loose = each.views.loose;
+        if (dependent.scalars.empty() && !dependent.loose) continue;
         dependent.task = std::make_shared<const plan::Task>(*each.task);
         linked.dependents.push_back(std::move(dependent));
     }
@@ -245,6 +282,7 @@ Linked Linker::relink(const Linked& linked, std::span<const std::byte> scalars) 
 }
 
 bool Linked::Dependent::suits(std::span<const std::byte> batch) const {
+    if (loose && *loose != has_loose_view(*task, batch)) return false;
     return std::ranges::all_of(scalars,
                                [&](const auto& was) { return word_at(batch, was.first) == was.second; });
 }

@@ -16,6 +16,8 @@ struct Linked {
         std::shared_ptr<const plan::Task> task;
         /// Where each of those scalars is, and what it was.
         std::vector<std::pair<std::size_t, std::uint64_t>> scalars;
+        /// Of a task with views, if its code needs their starts aligned, or allows for their not being so.
+        std::optional<bool> loose{};
         [[nodiscard]] bool suits(std::span<const std::byte> batch) const;
     };
     plan::Net net;
@@ -52,6 +54,7 @@ private:
         compiler::Call call;
         StudyPtr study{};
         compiler::Fit fit{};
+        compiler::Views views{};
     };
 
     [[nodiscard]] bool runs_as_written(const plan::Task& task) const;

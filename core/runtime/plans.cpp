@@ -12,11 +12,19 @@
 namespace lazycl::runtime {
 namespace {
 
+/// Copying less than this is not worth another compile of the kernel that reads it.
+constexpr std::size_t least_viewed_bytes = 4096;
 constexpr std::size_t most_plans = 256;
 constexpr std::size_t most_cached_calls = 65536;
 constexpr std::size_t most_background_compiles = 2;
 
 using Clock = std::chrono::steady_clock;
+
+/// All that is worth more compiles where calls recur.
+plan::Schedule refined(const plan::Schedule& plain, std::span<const std::byte> scalars,
+                       const DeviceInfo& device) {
+    return plan::share_zeroing(plan::view_slices(plan::fuse(plain, scalars, device), device, 0), device);
+}
 
 } // namespace
 
@@ -90,13 +98,13 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
     const auto schedule = plan::expand(outline, device);
     if (options_.fusion == Fusion::always) {
         try {
-            return plan_for(plan::fuse(schedule, capture.scalars, device), begin);
+            return plan_for(refined(schedule, capture.scalars, device), begin);
         } catch (const InputError& error) {
             // Unfused, the calls either run or are refused under their own names.
             note(fmt::format("not fused: {}", error.what()), begin = Clock::now());
         }
     }
-    return plan_for(schedule, begin);
+    return plan_for(plan::view_slices(schedule, device, least_viewed_bytes), begin);
 }
 
 PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
@@ -110,8 +118,8 @@ void Plans::fuse_in_background(Entry& entry) {
     PlanPtr fused;
     try {
         const auto plain = plan::expand(entry.outline, port_->info());
-        const auto schedule = plan::fuse(plain, entry.first_scalars, port_->info());
-        if (schedule.tasks.size() < plain.tasks.size()) {
+        const auto schedule = refined(plain, entry.first_scalars, port_->info());
+        if (schedule.commands() < plain.commands()) {
             fused = finish(plan::make_net(schedule, port_->info()), schedule, entry.first_scalars);
             if (compiler::target_for(port_->info()).tuning.warms_up) warm_up(*fused, schedule);
         }

@@ -60,7 +60,8 @@ void Printer::program(const Unit& unit, Lowered& lowered) {
     source += declarations_ + text_;
     lowered.entry = name(unit.routines.back());
     lowered.notes = unit.notes;
-    lowered.parameter_bytes = parameter_bytes(unit.routines.back());
+    lowered.parameter_bytes =
+        parameter_bytes(unit.routines.back()) + sizeof(std::uint64_t) * views_.positions.size();
     lowered.private_bytes = private_bytes_;
 }
 
@@ -82,6 +83,19 @@ std::string Printer::parameter(const Routine& routine, const Parameter& paramete
     const bool is_const = object.read_only && object.space == AddressSpace::global;
     return fmt::format("{}{} uchar* {}{}", name_of(object.space), is_const ? " const" : "",
                        object.alone ? "restrict " : "", own);
+}
+
+/// Adds the offsets to the parameters, and gives the statements that apply them.
+std::string Printer::shift_views(const Routine& entry, std::vector<std::string>& parameters) {
+    std::string statements;
+    auto place = static_cast<std::ptrdiff_t>(views_.own_parameters);
+    for (const std::size_t position : views_.positions) {
+        const Object& object = *entry.parameters.at(position).object;
+        const std::string& own = objects_.of(&object, object.name);
+        parameters.insert(parameters.begin() + place++, fmt::format("ulong lz_shift_{}", own));
+        statements += fmt::format("    {0} += lz_shift_{0};\n", own);
+    }
+    return statements;
 }
 
 void Printer::declare(const Routine& routine, const Object& object) {
@@ -106,6 +120,7 @@ void Printer::routine(const Routine& routine) {
     for (const Parameter& each : routine.parameters) parameters.push_back(parameter(routine, each));
     for (std::size_t i = 1; i < routine.results.size(); ++i)
         parameters.push_back(fmt::format("{}* result{}", type_name(routine.results[i]), i));
+    const std::string shifts = routine.is_entry() ? shift_views(routine, parameters) : "";
     line("");
     if (routine.required_local)
         line(fmt::format("__attribute__((reqd_work_group_size({})))",
@@ -129,7 +144,7 @@ void Printer::routine(const Routine& routine) {
     --depth_;
     std::string head = std::exchange(text_, {});
     region(routine.body);
-    text_ = std::move(head) + declared_variables() + text_;
+    text_ = std::move(head) + declared_variables() + shifts + text_;
     line("}");
 }
 
@@ -233,6 +248,6 @@ void Printer::clear(const Instruction& it) {
                      word, address(it)));
 }
 
-void print(const Unit& unit, Lowered& lowered) { Printer().program(unit, lowered); }
+void print(const Unit& unit, Lowered& lowered, const Views& views) { Printer(views).program(unit, lowered); }
 
 } // namespace lazycl::compiler

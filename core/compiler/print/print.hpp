@@ -11,6 +11,6 @@
 namespace lazycl::compiler {
 
 /// Fills in `source`, `parameter_bytes` and `private_bytes`, and the name of the last entry.
-void print(const Unit& unit, Lowered& lowered);
+void print(const Unit& unit, Lowered& lowered, const Views& views = {});
 
 } // namespace lazycl::compiler

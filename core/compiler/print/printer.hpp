@@ -13,12 +13,15 @@ std::string_view word_name(unsigned bytes);
 
 class Printer {
 public:
+    explicit Printer(const Views& views) : views_(views) {}
+
     // print.cpp
     void program(const Unit& unit, Lowered& lowered);
 
 private:
     void routine(const Routine& routine);
     std::string parameter(const Routine& routine, const Parameter& parameter);
+    std::string shift_views(const Routine& entry, std::vector<std::string>& parameters);
     void declare(const Routine& routine, const Object& object);
     std::string declared_variables();
     void line(std::string_view text);
@@ -45,6 +48,7 @@ private:
     std::string aliasing(const std::string& type);
 
     Names routines_{"f"}, entries_{"strict"}, objects_{"m"}, registers_{"r"}, values_{"v"};
+    const Views& views_;
     const Routine* routine_ = nullptr;
     std::string declarations_, text_;
     std::size_t depth_ = 0;

@@ -171,6 +171,12 @@ std::string Printer::aliasing(const std::string& type) {
 std::string Printer::accessed(const Instruction& it, ValueType type) {
     const Access& access = it.access;
     std::string whole(is_float(type) ? type_name(type) : word_name(access.bytes));
+    // Any input may be the view, in a routine that is passed it. No store can reach those, so types may
+    // alias.
+    if (access.lanes > 1 && views_.loose && it.is(Opcode::load) && access.space == AddressSpace::global &&
+        std::ranges::all_of(it.objects,
+                            [](const auto& choice) { return choice.object && choice.object->read_only; }))
+        return fmt::format("vload{}(0, (global const {}*)({}))", access.lanes, whole, address(it));
     if (access.lanes > 1) whole += std::to_string(access.lanes);
     whole = aliasing(whole);
     return fmt::format("*({}{} {}*)({})", access.is_volatile ? "volatile " : "", name_of(access.space), whole,

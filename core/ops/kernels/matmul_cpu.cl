@@ -25,8 +25,8 @@ INLINE void pack(global real* restrict packed, Place from, ulong lines, ulong k,
 
 #define PACKER(name, width, format)                                                                          \
     kernel void name(global real* packed, global const uchar* from, ulong lines, ulong k, ulong line_stride, \
-                     ulong k_stride) {                                                                       \
-        pack(packed, from, lines, k, line_stride, k_stride, width, format);                                  \
+                     ulong k_stride SHIFTS) {                                                                \
+        pack(packed, VIEWED_0(Place, from), lines, k, line_stride, k_stride, width, format);                 \
     }
 PACKER(matmul_pack_a, PANEL_M, A_FORMAT)
 PACKER(matmul_pack_b, PANEL_N, B_FORMAT)

@@ -125,7 +125,7 @@ INLINE void store_quad(global real* to, const real* sums, int room, bool aligned
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
 matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global const uchar* restrict all_b,
-           ulong size_m, ulong size_k, ulong size_n, ulong a_batch, ulong b_batch) {
+           ulong size_m, ulong size_k, ulong size_n, ulong a_batch, ulong b_batch SHIFTS) {
     // Two sides, each with a slab of `a` and then one of `b`.
     local real4 slabs[2 * SIDE];
     local real4* const b_slab = slabs + DEPTH * A_PITCH;
@@ -133,8 +133,8 @@ matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global
     const uint tiles_m = (m - 1) / TILE_M + 1, tiles_n = (n - 1) / TILE_N + 1, band_tiles = tiles_n * BAND;
     const uint item = get_local_id(0), product = BATCHED ? (uint)get_group_id(0) / (tiles_m * tiles_n) : 0;
     const uint group = get_group_id(0) - product * tiles_m * tiles_n;
-    const Place a = advanced(all_a, product * a_batch, A_FORMAT),
-                b = advanced(all_b, product * b_batch, B_FORMAT);
+    const Place a = advanced(VIEWED_0(Place, all_a), product * a_batch, A_FORMAT),
+                b = advanced(VIEWED_1(Place, all_b), product * b_batch, B_FORMAT);
     out += product * size_m * size_n;
 
     const uint band_top = group / band_tiles * BAND, band_height = min(tiles_m - band_top, (uint)BAND);

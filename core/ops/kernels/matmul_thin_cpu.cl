@@ -78,14 +78,16 @@ INLINE void walk(real8* sums, const Rows* x, Place w, ulong k, int width) {
 // There are at least eight lines, so a vector may start before the work-item's own.
 kernel void matmul_thin_cpu(global real* out, global const uchar* all_x, global const uchar* all_w,
                             ulong rows, ulong k, ulong lines, ulong x_batch, ulong w_batch, long x_line,
-                            long x_step, ulong out_row, ulong out_line, ulong most_width) {
+                            long x_step, ulong out_row, ulong out_line, ulong most_width SHIFTS) {
     const ulong across = (lines - 1) / most_width + 1, product = get_global_id(0) / across;
     const ulong left = get_global_id(0) % across * most_width;
     const int width = min(lines - left, most_width);
-    const Place w = advanced(all_w, product * w_batch + left * (W_ALONG_K ? k : 1), W_FORMAT);
+    const Place w =
+        advanced(VIEWED_1(Place, all_w), product * w_batch + left * (W_ALONG_K ? k : 1), W_FORMAT);
     Rows x = {.step = x_step};
     FOR(row, ROWS)
-    x.from[row] = advanced(all_x, product * x_batch + min((ulong)row, rows - 1) * x_line, X_FORMAT);
+    x.from[row] =
+        advanced(VIEWED_0(Place, all_x), product * x_batch + min((ulong)row, rows - 1) * x_line, X_FORMAT);
 
     real8 sums[LINES / 8 * ROWS];
 #if W_ALONG_K

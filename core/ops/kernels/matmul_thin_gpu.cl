@@ -54,15 +54,15 @@ INLINE void take_four_steps(real* sums, local const real4* x, real4 w){
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void matmul_thin_gpu(
     global real* restrict out, global const uchar* restrict all_x, global const uchar* restrict all_w,
     ulong size_rows, ulong size_k, ulong size_lines, ulong x_batch, ulong w_batch, long x_line, long x_step,
-    ulong out_row, ulong out_line) {
+    ulong out_row, ulong out_line SHIFTS) {
     local real4 w_slab[LINES * PITCH], x_slab[ROWS * PITCH];
     const int rows = size_rows, k = size_k, lines = size_lines;
     const uint item = get_local_id(0), group = get_group_id(0);
     const uint down = (rows - 1) / ROWS + 1, across = (lines - 1) / LINES + 1,
                product = group / down / across;
     const int top = group % down * ROWS, left = group / down % across * LINES;
-    const Place x = advanced(all_x, product * x_batch, X_FORMAT),
-                w = advanced(all_w, product * w_batch, W_FORMAT);
+    const Place x = advanced(VIEWED_0(Place, all_x), product * x_batch, X_FORMAT),
+                w = advanced(VIEWED_1(Place, all_w), product * w_batch, W_FORMAT);
 
     const bool computes = item < LINES * ROWS / EACH;
     const int line = item % LINES, row = item / LINES * EACH;

@@ -21,3 +21,27 @@
 // Tuned kernels may not be lowered, so they apply this to each result themselves.
 #define CANONICAL(x) ((x) != (x) ? CANONICAL_NAN : (x))
 #define INLINE static inline __attribute__((always_inline))
+
+// A tuned kernel's first two inputs may be views. If VIEW_0 is defined, the first starts `shift_0` bytes into
+// its buffer. With LOOSE_VIEWS, one of them is aligned only for its elements.
+#ifdef VIEW_0
+#define SHIFT_0 , ulong shift_0
+#define VIEWED_0(type, pointer) (type)((global const uchar*)pointer + shift_0)
+#else
+#define SHIFT_0
+#define VIEWED_0(type, pointer) pointer
+#endif
+#ifdef VIEW_1
+#define SHIFT_1 , ulong shift_1
+#define VIEWED_1(type, pointer) (type)((global const uchar*)pointer + shift_1)
+#else
+#define SHIFT_1
+#define VIEWED_1(type, pointer) pointer
+#endif
+// After the kernel's other parameters.
+#define SHIFTS SHIFT_0 SHIFT_1
+#ifdef LOOSE_VIEWS
+#define LOAD_ALIGNED(type, from) vload4(0, (global const type*)(from))
+#else
+#define LOAD_ALIGNED(type, from) (*(global const JOIN(type, 4)*)(from))
+#endif

@@ -2,11 +2,11 @@
 // padded to `span`. Neighbouring work-items load neighbouring vectors, and the tree goes on in local memory.
 
 #define QUADS (LONGEST / 4)
-#define LOAD_ALIGNED(p) (*(global const real4*)(p))
+#define LOAD_QUAD(p) LOAD_ALIGNED(real, p)
 
 // Four terms from element i on, of which `left` are inside the row.
 INLINE real4 load_quad(INPUTS, ulong i, long left) {
-    if (left >= 4 && i % 4 == 0) return TERMS(LOAD_ALIGNED, i);
+    if (left >= 4 && i % 4 == 0) return TERMS(LOAD_QUAD, i);
     real4 terms = NEUTRAL;
     if (left > 0) terms.x = TERMS(LOAD_ONE, i);
     if (left > 1) terms.y = TERMS(LOAD_ONE, i + 1);
@@ -15,7 +15,8 @@ INLINE real4 load_quad(INPUTS, ulong i, long left) {
     return terms;
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void reduce_groups(OUTPUTS, INPUTS, SIZES) {
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void reduce_groups(OUTPUTS, INPUTS, SIZES SHIFTS) {
+    FIND_VIEWS;
     // Each level lies after the one below it.
     local Node nodes[QUADS * 3 / 2];
     const uint item = get_local_id(0);
@@ -30,8 +31,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void reduce_groups(OUT
     if (start + LONGEST <= length && first % 4 == 0) {
         // With no test between them, the loads are all in flight at once.
 #pragma unroll
-        for (uint i = 0; i < QUADS / ITEMS; i++)
-            quads[i] = TERMS(LOAD_ALIGNED, first + 4 * (i * ITEMS + item));
+        for (uint i = 0; i < QUADS / ITEMS; i++) quads[i] = TERMS(LOAD_QUAD, first + 4 * (i * ITEMS + item));
     } else {
 #pragma unroll
         for (uint i = 0; i < QUADS / ITEMS; i++) {

@@ -55,8 +55,9 @@ INLINE Node reduce_span(INPUTS, ulong first, uint count) {
     Node node = reduce_span(INPUT_NAMES, row * length + start, min(span, length - start));                   \
     STORE(i, node, row, start)
 
-kernel void reduce_items(OUTPUTS, INPUTS, SIZES) {
+kernel void reduce_items(OUTPUTS, INPUTS, SIZES SHIFTS) {
 #ifdef LONGEST
+    FIND_VIEWS;
     ulong each = LONGEST / span;
     ulong end = min((get_global_id(0) + 1) * each, rows * spans);
     for (ulong i = get_global_id(0) * each; i < end; i++) {

@@ -23,9 +23,11 @@
 #ifdef DOT
 #define INPUTS global const real *x, global const real *y
 #define INPUT_NAMES x, y
+#define FIND_VIEWS x = VIEWED_0(global const real*, x), y = VIEWED_1(global const real*, y)
 #define TERMS(load, i) (load(x + (i)) * load(y + (i)))
 #else
 #define TERMS(load, i) load(x + (i))
+#define FIND_VIEWS x = VIEWED_0(global const real*, x)
 #ifdef INDEX_IN
 #define INPUTS global const real *x, global const long *index_in
 #define INPUT_NAMES x, index_in

@@ -2,6 +2,7 @@
 #include "tests/support.hpp"
 
 #include <lazycl/job.hpp>
+#include <lazycl/ops.hpp>
 
 using namespace lazycl;
 using namespace lazycl::test;
@@ -33,9 +34,16 @@ struct CopyCounter : Relay {
     DependResult call_dependnet(std::span<const DependIn> ins, std::span<const DependOp> ops,
                                 std::span<const DependParam> outs) override {
         copies += std::ranges::count(ops, DependOp::Kind::copy, &DependOp::kind);
+        zeroings += std::ranges::count(ops, DependOp::Kind::zero, &DependOp::kind);
         return Relay::call_dependnet(ins, ops, outs);
     }
-    std::ptrdiff_t copies = 0;
+    /// So that any driver runs what is planned for a GPU.
+    void pose_as_gpu() {
+        claimed.kind = DeviceInfo::Kind::gpu;
+        claimed.vendor = "NVIDIA Corporation";
+        claimed.driver = "580.1";
+    }
+    std::ptrdiff_t copies = 0, zeroings = 0;
 };
 
 constexpr std::size_t items = 4096;
@@ -155,13 +163,73 @@ BOOST_AUTO_TEST_CASE(a_slice_of_shared_memory_is_a_view_that_no_update_reaches) 
     }
     const Blob half = whole.slice(32, lent_items / 2);
     lz.eval({half});
-    BOOST_TEST(port->copies == (lz.device().shares_host_memory ? 0 : 11));
+    BOOST_TEST(port->copies == (lz.device().shares_host_memory ? 0 : 1));
     if (lz.device().shares_host_memory) BOOST_TEST(half.view<int>().data() == whole.view<int>().data() + 32);
 
     whole = lz.call("opencl1.2:(global int* x) { x[33] = -1; }", {.global = 1}, {consume(std::move(whole))});
     BOOST_TEST(whole.at<int>(33) == -1);
     BOOST_TEST(half.at<int>(1) == 33);
     BOOST_TEST(element(lz, half, 1) == 33);
+}
+
+BOOST_AUTO_TEST_CASE(kernels_read_slices_where_they_lie) {
+    const auto port = std::make_shared<CopyCounter>();
+    port->pose_as_gpu();
+    const Runtime lz{port, {.fusion = Fusion::always}};
+    const Blob whole = made_on_device(lz, items);
+    const auto difference = [&](const Blob& a, const Blob& b) {
+        return lz.call("opencl1.2:(global const int* a, global int* out, int k, global const int* b) {"
+                       "    int i = get_global_id(0); out[i] = a[i] * k - b[i]; }",
+                       {.global = a.size()}, {a, out(a.size()), 2, b});
+    };
+    for (const int first : {0, 1, 8, 7}) {
+        const Blob alone = difference(whole.slice(first, 2000), whole.slice(16, 2000));
+        check_equal(alone, counting(2000, 2 * first - 16));
+        const Blob fused = add(lz, add(lz, whole.slice(first, 2000), 1), 2);
+        check_equal(fused, counting(2000, first + 3));
+    }
+    BOOST_TEST(port->copies == (lz.device().strict ? 12 : 0));
+
+    // A kernel that loads more than an element at once gets a copy, which is aligned.
+    const Blob pair =
+        lz.call("opencl1.2:(global long* out, global const int* x) { *out = *(global const long*)x; }",
+                {.global = 1}, {out(1), whole.slice(1, 2000)});
+    check_equal(pair.as<int>(), counting(2, 1));
+}
+
+BOOST_AUTO_TEST_CASE(ops_read_slices_where_they_lie) {
+    const auto results = [](const Runtime& lz, const Blob& whole) {
+        return std::array{matmul(lz, whole.slice(3, 1024), whole.slice(8, 40960), {1, 1024, 40}),
+                          matmul(lz, whole.slice(16, 2048), whole.slice(5, 2048), {32, 64, 32}),
+                          dot(lz, whole.slice(8, 9000), whole.slice(1, 9000))};
+    };
+    const Runtime reference{{.backend = "reference"}};
+    const auto expected = results(reference, uniform(reference, 1, 50000));
+    for (const bool as_gpu : {false, true}) {
+        const auto port = std::make_shared<CopyCounter>();
+        if (port->claimed.strict) return;
+        if (as_gpu) port->pose_as_gpu();
+        const Runtime lz{port, {.fusion = Fusion::never}};
+        const Blob whole = uniform(lz, 1, 50000);
+        lz.eval({whole});
+        const auto got = results(lz, whole);
+        for (std::size_t i = 0; i < got.size(); ++i) BOOST_TEST(got[i].digest() == expected[i].digest());
+        BOOST_TEST(port->copies == 0);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(small_outputs_are_zeroed_together) {
+    const auto port = std::make_shared<CopyCounter>();
+    port->pose_as_gpu();
+    const Runtime lz{port, {.fusion = Fusion::always}};
+    Blob x = lz.wrap(counting(3));
+    for (std::size_t size = 4; size < 12; ++size)
+        x = lz.call("opencl1.2:(global int* out, global const int* x) { out[get_global_id(0)] = "
+                    "x[get_global_id(0)] + 1; }",
+                    {.global = size - 1, .math = Math::native}, {out(size), x});
+    check_equal<int>(x, {8, 9, 10, 7, 6, 5, 4, 3, 2, 1, 0});
+    BOOST_TEST(port->zeroings == (lz.device().strict ? 8 : 1));
+    BOOST_TEST(port->copies == 0);
 }
 
 Outputs doubled(const Runtime& lz, const Argument::Value& x, const std::string& body = "",
