@@ -8,6 +8,7 @@ foreach name, kernels : {
   'guide': [],
   'periodogram': ['periodogram.cl'],
   'recurrent_net': [],
+  'resize': ['resize.cl'],
 }
   embedded = kernels.length() > 0 ? embed.process(kernels) : []
   examples += {name: executable(name, name + '.cpp', embedded, dependencies: lazycl_dep)}

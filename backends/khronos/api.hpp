@@ -18,6 +18,8 @@
     X(clCreateKernel) X(clReleaseKernel) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) X(clSetKernelArg) \
     X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) \
     X(clEnqueueNDRangeKernel) X(clEnqueueNativeKernel) X(clEnqueueMarkerWithWaitList) X(clFlush) X(clFinish) \
+    X(clCreateImage) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) \
+    X(clCreateSampler) X(clReleaseSampler) \
     X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clRetainEvent) X(clReleaseEvent)
 // clang-format on
 

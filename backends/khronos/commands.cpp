@@ -1,6 +1,7 @@
 #include "khronos/commands.hpp"
 
 #include "clc/large_stack.hpp"
+#include "khronos/images.hpp"
 #include "khronos/pocl_limits.hpp"
 #include "khronos/pocl_turns.hpp"
 
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <list>
 #include <thread>
 
 namespace lazycl::khronos {
@@ -43,9 +45,10 @@ void set_argument(const lazycl_device& device, lazycl_kernel::Instance& instance
     held.value.assign(value, value_end); // which also aligns it
     cl_mem mem = is_buffer ? arg.buffer->mem.get() : nullptr;
     const void* pointer = arg.kind == LAZYCL_ARG_VALUE ? held.value.data() : nullptr;
-    const cl_int code = is_buffer ? cl.clSetKernelArg(instance.kernel.get(), index, sizeof(cl_mem), &mem)
-                                  : cl.clSetKernelArg(instance.kernel.get(), index,
-                                                      std::max<std::size_t>(arg.bytes, 1), pointer);
+    const cl_int code =
+        is_buffer || arg.kind == LAZYCL_ARG_NULL
+            ? cl.clSetKernelArg(instance.kernel.get(), index, sizeof(cl_mem), &mem)
+            : cl.clSetKernelArg(instance.kernel.get(), index, std::max<std::size_t>(arg.bytes, 1), pointer);
     if (code != CL_SUCCESS) device.fail(code, fmt::format("clSetKernelArg for argument {}", index).c_str());
     held.is_set = true;
     held.kind = arg.kind;
@@ -94,6 +97,43 @@ cl_int drain(lazycl_queue& queue) {
     return code != CL_SUCCESS ? code : await(queue.device, last.get());
 }
 
+/// Each image is made for this launch: filled from its buffer before, and copied back after if it is written.
+/// The driver keeps it until those commands have finished.
+void launch_with_images(const lazycl_order& order, const lazycl_launch& wanted) {
+    constexpr std::array<std::size_t, 3> origin{};
+    std::vector<lazycl_arg> args(wanted.arg_count);
+    std::vector<const lazycl_arg*> pointers;
+    std::list<cl_sampler> samplers;
+    std::list<lazycl_buffer> images;
+    std::vector<std::pair<const lazycl_arg*, cl_mem>> written;
+    lazycl_order step = order;
+    step.done = nullptr;
+    for (std::size_t i = 0; i < args.size(); ++i) {
+        const lazycl_arg& given = *wanted.args[i];
+        pointers.push_back(&(args[i] = given));
+        if (given.kind == LAZYCL_ARG_SAMPLER)
+            args[i] = {sizeof given, LAZYCL_ARG_VALUE, nullptr,
+                       &samplers.emplace_back(find_sampler(*order.device, given)), sizeof(cl_sampler)};
+        if (given.kind != LAZYCL_ARG_IMAGE) continue;
+        args[i] = {sizeof given, LAZYCL_ARG_BUFFER,
+                   &images.emplace_back(*order.device, create_image(*order.device, given))};
+        if (given.image->kind == LAZYCL_IMAGE_1D_BUFFER) continue;
+        cl_mem image = images.back().mem.get();
+        enqueue(step, false, "clEnqueueCopyBufferToImage", cl.clEnqueueCopyBufferToImage,
+                given.buffer->mem.get(), image, std::size_t{0}, origin.data(), given.image->size);
+        step.wait_count = 0;
+        if (given.image->written != 0) written.emplace_back(&given, image);
+    }
+    lazycl_launch plain = wanted;
+    plain.args = pointers.data();
+    launch(&(written.empty() ? order : step), &plain);
+    for (const auto& [given, image] : written) {
+        if (image == written.back().second) step.done = order.done;
+        enqueue(step, false, "clEnqueueCopyImageToBuffer", cl.clEnqueueCopyImageToBuffer, image,
+                given->buffer->mem.get(), origin.data(), given->image->size, std::size_t{0});
+    }
+}
+
 } // namespace
 
 void write(const lazycl_order* order, lazycl_buffer* to, std::size_t offset, const void* from,
@@ -127,6 +167,9 @@ void zero(const lazycl_order* order, lazycl_buffer* to, std::size_t offset, std:
 }
 
 void launch(const lazycl_order* order, const lazycl_launch* launch) {
+    const auto needs_object = [](const lazycl_arg* arg) { return arg->kind >= LAZYCL_ARG_SAMPLER; };
+    if (std::any_of(launch->args, launch->args + launch->arg_count, needs_object))
+        return launch_with_images(*order, *launch);
     // If anything throws, the instance is dropped, and what it remembers with it.
     auto instance = launch->kernel->take();
     if (launch->arg_count != instance.arguments.size())

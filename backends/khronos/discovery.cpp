@@ -28,7 +28,7 @@ std::uint32_t abilities_of(cl_device_id id) {
     const auto extensions = device_text(id, CL_DEVICE_EXTENSIONS);
     const auto single = device_value<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG);
     constexpr cl_device_fp_config ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
-    std::uint32_t flags = 0;
+    std::uint32_t flags = LAZYCL_NULL_BUFFERS;
     if (device_value<cl_bool>(id, CL_DEVICE_ENDIAN_LITTLE) != CL_FALSE) flags |= LAZYCL_LITTLE_ENDIAN;
     if ((single & ieee) == ieee) flags |= LAZYCL_SUBNORMALS;
     if (((single | CL_FP_DENORM) & ieee) == ieee) flags |= LAZYCL_NORMAL_FLOATS;
@@ -87,6 +87,8 @@ void add_device(Found& found, cl_platform_id platform, std::string_view platform
         device.is_nvidia = has_text(platform_name, "NVIDIA");
         device.before_1_2 =
             device.version.starts_with("OpenCL 1.0") || device.version.starts_with("OpenCL 1.1");
+        if (!device.before_1_2 && device_value<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE)
+            device.info.flags |= LAZYCL_IMAGES;
         found.devices.push_back(std::move(device));
     }
 }

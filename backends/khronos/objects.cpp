@@ -117,6 +117,9 @@ lazycl_buffer::lazycl_buffer(const lazycl_device& owner, cl_mem_flags flags, std
     device.check(code, "clCreateBuffer");
 }
 
+lazycl_buffer::lazycl_buffer(const lazycl_device& owner, lazycl::khronos::OwnedMem image)
+    : device{owner}, mem{std::move(image)}, serial{++buffers_made} {}
+
 void lazycl_buffer::map(std::size_t size) {
     cl_int code = CL_SUCCESS;
     void* memory = cl.clEnqueueMapBuffer(device.side_queue.get(), mem.get(), CL_TRUE,

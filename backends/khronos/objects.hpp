@@ -3,6 +3,7 @@
 
 #include "khronos/discovery.hpp"
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -21,6 +22,7 @@ using OwnedQueue = std::unique_ptr<_cl_command_queue, Releaser<&Api::clReleaseCo
 using OwnedProgram = std::unique_ptr<_cl_program, Releaser<&Api::clReleaseProgram>>;
 using OwnedKernel = std::unique_ptr<_cl_kernel, Releaser<&Api::clReleaseKernel>>;
 using OwnedMem = std::unique_ptr<_cl_mem, Releaser<&Api::clReleaseMemObject>>;
+using OwnedSampler = std::unique_ptr<_cl_sampler, Releaser<&Api::clReleaseSampler>>;
 using OwnedEvent = std::unique_ptr<_cl_event, Releaser<&Api::clReleaseEvent>>;
 
 } // namespace lazycl::khronos
@@ -38,6 +40,9 @@ struct lazycl_device {
     lazycl::khronos::OwnedContext context;
     /// For mapping and probing; no kernel runs on it.
     lazycl::khronos::OwnedQueue side_queue;
+    /// Those made so far, by their bits. There are only twenty kinds.
+    std::map<std::uint32_t, lazycl::khronos::OwnedSampler> samplers;
+    std::mutex samplers_mutex;
 };
 
 struct lazycl_queue {
@@ -68,6 +73,8 @@ private:
 
 struct lazycl_buffer {
     lazycl_buffer(const lazycl_device& owner, cl_mem_flags flags, std::size_t size, void* host = nullptr);
+    /// Takes over an image.
+    lazycl_buffer(const lazycl_device& owner, lazycl::khronos::OwnedMem image);
     ~lazycl_buffer();
     void map(std::size_t size);
 

@@ -154,6 +154,7 @@ void bind(Range& range, std::span<const Argument> arguments) {
             unpack_value(*facts.function->parameters[i], arguments[i], frame + executable.arguments[i]);
             continue;
         }
+        if (arguments[i].is_null) continue;
         frame[executable.arguments[i]] = pointers::to(i + 1);
         Region& region = range.regions[i + 1];
         region.size = arguments[i].size;

@@ -25,6 +25,7 @@ struct LoadedKernel {
 struct Argument {
     std::byte* data = nullptr;
     std::size_t size = 0;
+    bool is_null = false;
 };
 
 constexpr std::size_t max_group_items = 1024;

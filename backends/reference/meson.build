@@ -5,6 +5,7 @@ reference_lib = static_library(
   'conversions.cpp',
   'exact_sums.cpp',
   'group.cpp',
+  'images.cpp',
   'instructions.cpp',
   'lanes.cpp',
   'launch.cpp',

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <list>
 #include <sched.h>
 #include <thread>
 #include <unistd.h>
@@ -82,7 +83,8 @@ void list_devices(lazycl_device_sink sink, void* context) {
         .version = "OpenCL 1.2 LazyCL reference",
         .kind = LAZYCL_DEVICE_CPU,
         .flags = LAZYCL_STRICT | LAZYCL_SHARES_HOST_MEMORY | LAZYCL_LITTLE_ENDIAN | LAZYCL_SUBNORMALS |
-                 LAZYCL_EXACT_DIVISION | LAZYCL_DOUBLES | LAZYCL_ATOMICS64 | LAZYCL_EXACT_SUMS,
+                 LAZYCL_EXACT_DIVISION | LAZYCL_DOUBLES | LAZYCL_ATOMICS64 | LAZYCL_EXACT_SUMS |
+                 LAZYCL_IMAGES | LAZYCL_NULL_BUFFERS,
         .compute_units = usable_cores(),
         .max_group_items = max_group_items,
         .max_group_size = {max_group_items, max_group_items, max_group_items},
@@ -124,6 +126,13 @@ lazycl_status create_kernel(lazycl_program* program, const char* name, lazycl_ke
     });
 }
 
+ImageLayout layout_of(const lazycl_image& image) {
+    ImageLayout layout{.format = {static_cast<ChannelOrder>(image.channel_order),
+                                  static_cast<ChannelType>(image.channel_type)}};
+    std::copy_n(image.size, 3, layout.size.begin());
+    return layout;
+}
+
 lazycl_status launch_kernel(const lazycl_order* /*order*/, const lazycl_launch* request) {
     return guarded([&] {
         ForkSize fork{.dimensions = request->dimensions};
@@ -133,10 +142,18 @@ lazycl_status launch_kernel(const lazycl_order* /*order*/, const lazycl_launch* 
         std::vector<Argument> arguments(request->arg_count);
         std::transform(
             request->args, request->args + request->arg_count, arguments.begin(), [](const lazycl_arg* arg) {
-                if (arg->kind == LAZYCL_ARG_BUFFER) return Argument{bytes_of(arg->buffer), arg->bytes};
+                if (arg->kind == LAZYCL_ARG_NULL) return Argument{.is_null = true};
+                if (arg->kind == LAZYCL_ARG_BUFFER || arg->kind == LAZYCL_ARG_IMAGE)
+                    return Argument{bytes_of(arg->buffer), arg->bytes};
                 if (arg->kind == LAZYCL_ARG_LOCAL) return Argument{nullptr, arg->bytes};
                 return Argument{static_cast<std::byte*>(const_cast<void*>(arg->value)), arg->bytes};
             });
+        std::list<ImageLayout> layouts;
+        for (const lazycl_arg* arg : std::span{request->args, request->arg_count})
+            if (arg->kind == LAZYCL_ARG_IMAGE)
+                arguments.push_back(
+                    {reinterpret_cast<std::byte*>(&layouts.emplace_back(layout_of(*arg->image))),
+                     sizeof(ImageLayout)});
         launch(request->kernel->loaded, fork, arguments);
     });
 }

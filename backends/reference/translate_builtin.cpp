@@ -1,4 +1,5 @@
 // Calls of built-in functions.
+#include "images.hpp"
 #include "instructions.hpp"
 #include "lanes.hpp"
 #include "translator.hpp"
@@ -82,6 +83,20 @@ Value Translator::builtin(const Expr& e, const std::vector<Value>& x) {
         return lanewise(
             {.run = run, .size = static_cast<std::uint32_t>(e.builtin), .alignment = e.type->alignment}, 1,
             x);
+    }
+    case image: {
+        const bool writes = e.type->is_void();
+        const Reg first = all_lanes(e, x, x.size());
+        const Reg colour = code_.allocate(4);
+        // The format, and so the size of a pixel, is known only at the launch.
+        if (writes) note_store(pointee(*e.operands[0]->type, x[0][0], e.location), 1);
+        code_.emit({.run = writes ? ins::write_image : ins::read_image,
+                    .out = colour,
+                    .a = first,
+                    .b = static_cast<Reg>(e.operands[0]->type->image),
+                    .c = !writes && clc::is_float(e.operands[3]->type->scalar) ? 1 : 0,
+                    .size = static_cast<std::uint32_t>(e.builtin)});
+        return value_at(colour);
     }
     case output:
         result_.prints = true;

@@ -42,8 +42,8 @@ Executable Translator::run(const clc::Program& program, const clc::Function& ker
         const clc::AddressSpace space = parameter->type->pointee.space;
         const bool local = space == clc::AddressSpace::local;
         result_.observes_group |= local;
-        add_object(
-            {.name = fmt::format("{}buffer '{}'", local ? "local " : "", parameter->name), .space = space});
+        const char* noun = parameter->type->is_image() ? "image" : local ? "local buffer" : "buffer";
+        add_object({.name = fmt::format("{} '{}'", noun, parameter->name), .space = space});
     }
 
     std::unordered_set<const clc::Function*> needed{&kernel};

@@ -22,7 +22,11 @@ Parameter describe_parameter(const Variable& variable) {
     parameter.bytes = std::max<std::size_t>(data->size, 1);
     parameter.lanes = data->lanes;
     parameter.type = type_named(name_of(data->scalar)).value_or(Type::bytes);
+    parameter.is_sampler = variable.is_sampler;
+    if (variable.is_sampler) parameter.spelling = "sampler_t";
     if (!type.is_pointer()) return parameter;
+    parameter.image = type.image;
+    if (type.is_image()) parameter.layout = variable.layout->index;
     parameter.constant_space = type.pointee.space == AddressSpace::constant;
     if (type.pointee.space == AddressSpace::local)
         parameter.kind = Parameter::Kind::local;
@@ -95,8 +99,11 @@ Compiled compile_here(const Source& source) {
     for (const Function* function : functions) {
         Kernel& kernel = module.kernels.emplace_back(
             Kernel{.name = function->name, .required_local = function->required_local});
-        for (const Variable* parameter : function->parameters)
+        for (const Variable* parameter : function->parameters) {
             kernel.parameters.push_back(describe_parameter(*parameter));
+            kernel.layouts += parameter->type->is_image() ? 1 : 0;
+            kernel.uses_images |= parameter->type->is_image() || parameter->is_sampler;
+        }
         if (source.native) continue;
         kernel.takes_uneven_groups = options.version >= 200 && !options.even_groups;
         kernel.program = program;
@@ -118,6 +125,7 @@ Compiled compile_here(const Source& source) {
     module.options = options.remaining;
     module.identity =
         fmt::format("{} {}\n{}", source.native ? "native" : "strict", module.options, flat.without_places);
+    module.has_images = parser.has_images();
     module.includes = includes.searched();
     return {std::move(module), parser.has_dropped_code()};
 }

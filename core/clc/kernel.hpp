@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lazycl/fork_size.hpp>
-#include <lazycl/type.hpp>
+#include <lazycl/image_format.hpp>
 
 #include <memory>
 #include <optional>
@@ -51,6 +51,19 @@ struct Parameter {
     std::uint8_t own_id_dimensions = 0;
     /// `f32` or `f64` if the kernel does nothing with the buffer but atomic_add_exact of that type.
     std::optional<Type> summed{};
+
+    /// An image is an input or an output. The value at `layout` has its ImageLayout.
+    ImageKind image = ImageKind::none;
+    std::size_t layout = 0;
+    /// The image may be given to read_imagef or write_imagef; to one of the forms for integers.
+    bool as_floats = false;
+    bool as_integers = false;
+    bool is_sampler = false;
+
+    /// These are set in a copy of the kernel for the calls that have them, so that they are compiled in.
+    std::optional<ImageFormat> format{};
+    std::optional<std::uint32_t> sampler{};
+    bool is_null = false;
 };
 
 struct Kernel {
@@ -87,6 +100,14 @@ struct Kernel {
     std::shared_ptr<const Program> program;
     const Function* function = nullptr;
     std::shared_ptr<const Analysis> analysis;
+
+    /// How many of the last parameters are images' layouts, which the source doesn't declare.
+    std::size_t layouts = 0;
+    /// It has an image or a sampler.
+    bool uses_images = false;
+    [[nodiscard]] std::span<const Parameter> declared_parameters() const {
+        return std::span{parameters}.first(parameters.size() - layouts);
+    }
 };
 
 struct IncludedFile {
@@ -115,6 +136,8 @@ struct Module {
     std::vector<IncludedFile> includes;
     /// A compiler must know atomic_add_exact to take `source`.
     bool has_exact_sums = false;
+    /// Somewhere it names an image or sampler type.
+    bool has_images = false;
 };
 
 /// Preprocesses, parses, checks and analyses. Throws CompileError. Thread-safe, and safe on a small stack.

@@ -5,6 +5,7 @@ compiler_sources = files(
   'translate/arithmetic.cpp', 'translate/builtins.cpp', 'translate/atomics.cpp',
   'translate/collectives.cpp',
   'translate/expressions.cpp', 'translate/half.cpp', 'translate/layout.cpp',
+  'translate/images.cpp',
   'translate/places.cpp', 'translate/statements.cpp', 'translate/translate.cpp',
   'translate/by_value.cpp', 'library/library.cpp', 'library/prepared.cpp', 'passes/link_math.cpp',
   'passes/emulate_atomics.cpp', 'passes/emulate_floats.cpp', 'passes/limit_constants.cpp',
@@ -26,6 +27,7 @@ compiler_lib = static_library(
   'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl'),
   embed.process('sums/exact.cl'),
   embed.process('library/flushing.cl', 'library/soft_float.cl'),
+  embed.process('translate/images.cl'),
   dependencies: [clc_dep, math_dep, boost_dep], kwargs: hidden,
 )
 compiler_dep = declare_dependency(link_with: compiler_lib, dependencies: [clc_dep, math_dep])

@@ -107,8 +107,27 @@ private:
             check_move(op);
     }
 
+    void check_special_args(const DependOp& op) const {
+        const auto is_value = [&](std::size_t position, std::size_t bytes) {
+            const auto* value = std::get_if<ValuePar>(&op.args[position]);
+            return value != nullptr && value->bytes == bytes;
+        };
+        std::size_t own = op.args.size();
+        for (const SpecialArg& special : op.code->special)
+            if (special.kind == SpecialArg::Kind::image &&
+                (own == 0 || !is_value(--own, sizeof(ImageLayout))))
+                refuse_op("lacks an image's layout");
+        for (const auto& [kind, position, image] : op.code->special)
+            if (position >= own ||
+                (kind == SpecialArg::Kind::sampler ? !is_value(position, sizeof(std::uint32_t))
+                                                   : !std::holds_alternative<LockPar>(op.args[position])))
+                refuse_op(
+                    fmt::format("has no argument {} of the kind that its code marks as special", position));
+    }
+
     void check_kernel(const DependOp& op) const {
         if (!op.code) refuse_op("has no code");
+        if (!op.code->special.empty()) check_special_args(op);
         const auto& fork = op.fork;
         if (fork.dimensions < 1 || fork.dimensions > 3) refuse_op("needs 1 to 3 dimensions");
         if (fork.local == std::array<std::size_t, 3>{}) return;

@@ -1,6 +1,7 @@
 // Turns a dependnet into commands. The loop over ops is the library's hot path: it allocates nothing, and
 // asks for an event only where another queue, a milestone or the trace needs one.
 #include "device/flight.hpp"
+#include "device/special_args.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -290,7 +291,8 @@ private:
             launch_.local[d] = used ? fork.local[d] : std::min<std::size_t>(fork.local[0], 1);
             launch_.offset[d] = used ? fork.offset[d] : 0;
         }
-        launch_.arg_count = op.args.size();
+        launch_.arg_count =
+            op.code->special.empty() ? op.args.size() : describe_special_args(op, args_, images_);
         launch_.args = arg_pointers_.data();
     }
 
@@ -358,6 +360,7 @@ private:
     lazycl_order order_{sizeof(lazycl_order), driver_.handle()};
     lazycl_launch launch_{sizeof(lazycl_launch)};
     std::vector<lazycl_arg> args_;
+    std::vector<lazycl_image> images_;
     std::vector<const lazycl_arg*> arg_pointers_;
     std::vector<lazycl_event*> waits_;
 };

@@ -1,6 +1,7 @@
 #include "graph/binding.hpp"
 
 #include "base/half.hpp"
+#include "graph/image_arguments.hpp"
 #include "math/fp_mode.hpp"
 
 #include <cmath>
@@ -80,7 +81,9 @@ std::string describe(const Argument::Value& value) {
     if (const auto* blob = std::get_if<Blob>(&value)) return *blob ? "a blob" : "an empty Blob handle";
     if (const auto* consumed = std::get_if<Consumed>(&value))
         return consumed->blob ? "a consumed blob" : "an empty Blob handle";
-    return "a size";
+    if (const auto* image = std::get_if<Image>(&value))
+        return fmt::format("{} image of {}", image->pixels ? "an" : "a fresh", describe(image->layout));
+    return std::holds_alternative<Space>(value) ? "a size" : "null";
 }
 
 std::uint64_t whole_argument(std::string_view label, std::string_view name, const Argument::Value* value) {

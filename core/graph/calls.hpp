@@ -22,7 +22,7 @@ private:
 };
 
 Blob call_kernel(const EnginePtr& engine, KernelSourcePtr source, const Launch& launch, Arguments arguments);
-Outputs call_kernel_all(const EnginePtr& engine, const KernelSourcePtr& source, const Launch& launch,
+Outputs call_kernel_all(const EnginePtr& engine, KernelSourcePtr source, const Launch& launch,
                         Arguments arguments);
 Blob call_op(const EnginePtr& engine, const Op& op, Arguments arguments);
 /// `type` is empty, or the name of a type to reinterpret the blob as.

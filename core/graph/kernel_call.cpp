@@ -3,6 +3,7 @@
 #include "graph/binding.hpp"
 #include "graph/calls.hpp"
 #include "graph/launch.hpp"
+#include "graph/special_arguments.hpp"
 
 namespace lazycl::graph {
 namespace {
@@ -18,18 +19,24 @@ const Blob* blob_in(const Argument::Value* value) {
 
 class Binder {
 public:
-    Binder(const KernelSource& source, Arguments arguments)
-        : source_(source), parameters_(source.kernel->parameters), storage_(parameters_.size()),
-          given_(storage_.span()) {
-        if (!source.primary)
-            refuse_call(source.label, "it has no output: no 'global' pointer that is not const.");
-        match_arguments(source.label, parameters_, arguments, given_);
+    /// It may replace `source` by a copy that is special to these arguments.
+    Binder(const EnginePtr& engine, KernelSourcePtr& source, Arguments arguments)
+        : source_(*source), parameters_(source->kernel->parameters), storage_(parameters_.size()),
+          given_(storage_.span()), primary_(source->primary) {
+        if (!primary_) refuse_call(source_.label, "it has no output: no 'global' pointer that is not const.");
+        match_arguments(source_.label, source_.kernel->declared_parameters(), arguments, given_);
+        const auto is_null = [](const Argument& given) {
+            return std::holds_alternative<std::nullptr_t>(given.value);
+        };
+        if (!source_.kernel->uses_images && std::ranges::none_of(arguments, is_null)) return;
+        general_ = std::exchange(source, special_.emplace(engine, source_, given_).source);
+        primary_ = source->primary;
     }
 
     [[nodiscard]] const Blob* passed_through(std::size_t position) const {
         const auto& parameter = parameters_[position];
         const bool only_loaded = parameter.kind == ParameterKind::output && !parameter.written;
-        return only_loaded && position != source_.primary ? blob_in(given_[position]) : nullptr;
+        return only_loaded && position != primary_ ? blob_in(given_[position]) : nullptr;
     }
 
     /// How many of the first `count` parameters have an Output.
@@ -138,22 +145,26 @@ private:
     const std::vector<clc::Parameter>& parameters_;
     Scratch<const Argument::Value*> storage_;
     std::span<const Argument::Value*> given_;
+    std::optional<std::size_t> primary_;
+    std::optional<SpecialArguments> special_;
+    /// Keeps `source_` alive once it has been replaced.
+    KernelSourcePtr general_;
     std::size_t next_word_ = 0;
 };
 
 } // namespace
 
 Blob call_kernel(const EnginePtr& engine, KernelSourcePtr source, const Launch& launch, Arguments arguments) {
-    Binder binder{*source, arguments};
+    Binder binder{engine, source, arguments};
     auto draft = binder.bind(engine, launch);
     const std::size_t primary = binder.outputs_before(*source->primary);
     draft->code = std::move(source);
     return Call{std::move(draft)}.take(primary);
 }
 
-Outputs call_kernel_all(const EnginePtr& engine, const KernelSourcePtr& source, const Launch& launch,
+Outputs call_kernel_all(const EnginePtr& engine, KernelSourcePtr source, const Launch& launch,
                         Arguments arguments) {
-    Binder binder{*source, arguments};
+    Binder binder{engine, source, arguments};
     auto draft = binder.bind(engine, launch);
     draft->code = source;
     Call call{std::move(draft)};

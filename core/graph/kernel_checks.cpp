@@ -1,6 +1,7 @@
 // The checks of a kernel call that need its blobs' types and sizes, and its by-value arguments.
 #include "graph/binding.hpp"
 #include "graph/calls.hpp"
+#include "graph/special_arguments.hpp"
 
 namespace lazycl::graph {
 namespace {
@@ -8,6 +9,10 @@ namespace {
 void check_type(const KernelSource& source, const clc::Parameter& parameter, const Operand& operand) {
     const Type type = operand.type();
     if (type == parameter.type || type == Type::bytes || parameter.type == Type::bytes) return;
+    if (parameter.format)
+        refuse_call(source.label,
+                    "the image '{}' has {} channels, which are kept as {}, but the blob holds {}.",
+                    parameter.name, name_of(parameter.format->type), name_of(parameter.type), name_of(type));
     refuse_call(source.label,
                 "parameter '{}' is '{}', but the blob holds {}.\nConvert it, or reinterpret its bytes with "
                 ".as<{}>().",
@@ -17,6 +22,9 @@ void check_type(const KernelSource& source, const clc::Parameter& parameter, con
 void check_extent(const KernelSource& source, const clc::Parameter& parameter, clc::Extent extent,
                   std::size_t bytes) {
     if (extent.low >= 0 && extent.high <= static_cast<std::int64_t>(bytes)) return;
+    if (parameter.is_null)
+        refuse_call(source.label, "parameter '{}' ('{}') is null, but this launch certainly uses it.",
+                    parameter.name, parameter.spelling);
     const auto unit = static_cast<std::int64_t>(std::max<std::size_t>(parameter.bytes, 1));
     refuse_call(source.label,
                 "this launch reaches element {} of parameter '{}' ('{}'), which has {} elements.",
@@ -76,6 +84,7 @@ bool settle_kernel(Node& node) {
         }
         if (operand.source != nullptr) check_type(source, parameter, operand);
         const std::size_t bytes = operand.source != nullptr ? operand.source->bytes : operand.word;
+        if (parameter.format) check_image_bytes(node, parameter, bytes);
         const auto extent = check_ranges ? extents[i] : clc::Extent{};
         check_extent(source, parameter, extent, bytes);
         if (output == nullptr) continue;

@@ -21,6 +21,8 @@ namespace {
 constexpr std::size_t most_programs = 4096;
 constexpr std::size_t most_text_bytes = std::size_t{32} << 20;
 
+std::atomic<std::uint64_t> next_source_id{1};
+
 struct ParsedProgram {
     clc::Source source;
     std::shared_ptr<const clc::Module> module;
@@ -69,7 +71,7 @@ std::optional<std::size_t> primary_output(const clc::Kernel& kernel) {
     std::optional<std::size_t> first;
     for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
         if (kernel.parameters[i].kind != clc::Parameter::Kind::output) continue;
-        if (kernel.parameters[i].written) return i;
+        if (kernel.parameters[i].written && !kernel.parameters[i].is_null) return i;
         if (!first) first = i;
     }
     return first;
@@ -91,7 +93,6 @@ std::shared_ptr<const std::string> doubt_about(const clc::Kernel& kernel, const 
 }
 
 ParsedProgramPtr parse_program(const ProgramKey& key) {
-    static std::atomic<std::uint64_t> next_id{1};
     auto program = std::make_shared<ParsedProgram>();
     program->source = {std::string{key.file}, std::string{key.text}, std::string{key.options}, key.native};
     const auto module = program->module = std::make_shared<const clc::Module>(clc::compile(program->source));
@@ -102,9 +103,9 @@ ParsedProgramPtr parse_program(const ProgramKey& key) {
         key.native ? clc::only_read_outputs(*module) : std::vector<std::vector<bool>>(module->kernels.size());
     for (const auto& kernel : module->kernels)
         program->kernels.push_back(std::make_shared<const KernelSource>(
-            KernelSource{module, &kernel, key.native, next_id++, kernel_label(kernel, program->source.file),
-                         primary_output(kernel), recipe, only_read[program->kernels.size()],
-                         doubt_about(kernel, program->source)}));
+            KernelSource{module, &kernel, key.native, next_source_id++,
+                         kernel_label(kernel, program->source.file), primary_output(kernel), recipe,
+                         only_read[program->kernels.size()], doubt_about(kernel, program->source)}));
     return program;
 }
 
@@ -180,6 +181,20 @@ std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request) {
     const auto program = find_program(key_of(request));
     if (request.name.empty() && !program->kernels.empty()) return program->kernels;
     return {choose_kernel(*program, request.name)};
+}
+
+KernelSourcePtr specialized(const KernelSource& general, const std::vector<std::uint32_t>& key,
+                            const std::function<void(clc::Kernel&)>& change) {
+    const std::lock_guard lock{program_cache().mutex};
+    KernelSourcePtr& copy = general.copies[key];
+    if (copy) return copy;
+    const auto kernel = std::make_shared<clc::Kernel>(*general.kernel);
+    change(*kernel);
+    KernelSource source{general.module,   kernel.get(),      general.native,
+                        next_source_id++, general.label,     primary_output(*kernel),
+                        general.recipe,   general.only_read, general.doubt};
+    source.own_kernel = kernel;
+    return copy = std::make_shared<const KernelSource>(std::move(source));
 }
 
 std::size_t stack_bytes(const KernelSource& source) {

@@ -4,6 +4,8 @@
 
 #include <lazycl/recipe.hpp>
 
+#include <functional>
+#include <map>
 #include <string_view>
 
 namespace lazycl::graph {
@@ -34,6 +36,9 @@ struct KernelSource {
     mutable Extents latest{};
     /// See `stack_bytes`.
     mutable std::optional<std::size_t> native_stack_bytes{};
+    /// See `specialized`. A copy owns its `kernel`.
+    mutable std::map<std::vector<std::uint32_t>, std::shared_ptr<const KernelSource>> copies{};
+    std::shared_ptr<const clc::Kernel> own_kernel{};
 };
 using KernelSourcePtr = std::shared_ptr<const KernelSource>;
 
@@ -52,6 +57,10 @@ KernelSourcePtr kernel_source(const KernelRequest& request);
 
 /// The same for the kernel named, or for all of them if none is.
 std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request);
+
+/// A copy of the kernel that `change` has changed, made once for each `key`. Thread-safe.
+KernelSourcePtr specialized(const KernelSource& general, const std::vector<std::uint32_t>& key,
+                            const std::function<void(clc::Kernel&)>& change);
 
 /// `Kernel::stack_bytes` of a native kernel. For that it is parsed in full, once; it is 0 if only a vendor's
 /// compiler can read it. Thread-safe.

@@ -3,6 +3,7 @@ core_parts += static_library(
   'binding.cpp', 'blob.cpp', 'by_value.cpp', 'calls.cpp', 'frame.cpp', 'host_call.cpp',
   'kernel_call.cpp', 'kernel_checks.cpp',
   'kernel_source.cpp', 'launch.cpp', 'node.cpp', 'op_call.cpp', 'pieces.cpp', 'recipe.cpp', 'registry.cpp', 'sharing.cpp',
+  'image_arguments.cpp', 'special_arguments.cpp',
   'script.cpp', 'tape.cpp', 'value.cpp',
   dependencies: base_dep, kwargs: hidden,
 )

@@ -2,6 +2,7 @@
 #include "graph/calls.hpp"
 #include "graph/frame.hpp"
 #include "graph/op.hpp"
+#include "graph/special_arguments.hpp"
 
 #include <map>
 
@@ -28,6 +29,9 @@ Sizes sizes_of(const std::array<std::size_t, 3>& values, std::size_t dimensions)
 Argument::Value kernel_argument(Node& node, std::size_t position) {
     const auto& parameter = node.kernel().kernel->parameters[position];
     const Operand& operand = node.operands()[position];
+    if (parameter.is_null) return nullptr;
+    if (parameter.format)
+        return Image{operand.source != nullptr ? Handles::blob(operand) : Blob{}, layout_of(node, parameter)};
     if (operand.source != nullptr) return Handles::blob(operand);
     if (parameter.kind != clc::Parameter::Kind::value) return bytes(operand.word);
     if (parameter.lanes == 1)
@@ -49,7 +53,7 @@ void describe_kernel(Node& node, Recipe& recipe) {
                      .math = source.native ? Math::native : Math::strict};
     recipe.launch.global.dimensions = dimensions; // also where they are all 0
     const std::size_t own_index = recipe.output;
-    const auto& parameters = source.kernel->parameters;
+    const auto parameters = source.kernel->declared_parameters();
     for (std::size_t i = 0, listed = 0, made = 0; i < parameters.size(); ++i) {
         recipe.arguments.emplace_back(parameters[i].name, kernel_argument(node, i));
         if (makes_output(parameters[i], node.operands()[i]) && made++ == own_index) {

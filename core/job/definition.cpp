@@ -168,6 +168,26 @@ Launch launch_from(const Scope& scope, const Json& definition) {
     return launch;
 }
 
+Image image_from(const Scope& scope, const Json& value) {
+    allow_only(value, "image size order type");
+    const Sizes size = read_key(value, "size", sizes_from);
+    const std::string& order = read_key(value, "order", string_of);
+    const ImageFormat format = image_format(order, read_key(value, "type", string_of));
+    if (value.find("image")->kind == Kind::null) return image(size, format);
+    return image(blob_at(scope, value, "image"), size, format);
+}
+
+Number sampler_from(const Json& value) {
+    allow_only(value, "addressing filter normalized");
+    std::string filter = "nearest";
+    read_optional(value, "filter", filter, string_of);
+    bool normalized = false;
+    read_optional(value, "normalized", normalized,
+                  [](const Json& flag) { return flag.expect(Kind::boolean).text == "true"; });
+    return sampler(read_key(value, "addressing", string_of), filter,
+                   normalized ? Coordinates::normalized : Coordinates::pixels);
+}
+
 /// Reads the arguments of one call. `code` is empty where it is a blob.
 class ArgumentReader {
 public:
@@ -203,9 +223,12 @@ private:
             for (const auto& lane : value.items) lanes.push_back(number_from(lane));
             return lanes;
         }
+        if (value.kind == Kind::null) return nullptr;
         if (value.kind != Kind::object)
             throw FileError{"expected a blob's name, a number, a list or a size, found " + value.describe()};
-        allow_only(value, "count bytes number");
+        if (value.find("image") != nullptr) return image_from(scope_, value);
+        if (value.find("addressing") != nullptr) return sampler_from(value);
+        allow_only(value, "count bytes number image addressing");
         if (value.items.size() != 1) throw FileError{"expected one of 'count', 'bytes' and 'number'"};
         const auto& key = value.items.front().key;
         if (key == "number") return number_from(value.items.front());
@@ -305,8 +328,10 @@ std::vector<const Json*> references_in(const Json& definition) {
         if ((member.key == "blob" || member.key == "code_blob") && member.kind == Kind::string)
             references.push_back(&member);
         if (member.key != "args") continue;
-        for (const auto& argument : member.items)
-            if (argument.kind == Kind::string) references.push_back(&argument);
+        for (const auto& argument : member.items) {
+            const Json* name = argument.kind == Kind::object ? argument.find("image") : &argument;
+            if (name != nullptr && name->kind == Kind::string) references.push_back(name);
+        }
     }
     return references;
 }

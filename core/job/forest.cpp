@@ -69,8 +69,13 @@ Outputs call_again(const Forest::Node& node, const std::vector<Blob>& made, cons
     auto input = node.inputs.begin();
     const Blob code = recipe.code ? Blob{} : made[*input++];
     auto arguments = recipe.arguments;
-    for (auto& argument : arguments)
-        if (blob_in(argument) != nullptr) argument.value = made[*input++];
+    for (auto& argument : arguments) {
+        if (blob_in(argument) == nullptr) continue;
+        if (auto* image = std::get_if<Image>(&argument.value))
+            image->pixels = made[*input++];
+        else
+            argument.value = made[*input++];
+    }
     if (code) return {{{"out", 0, runtime.call(code, recipe.launch, arguments)}}, 0};
     return runtime.call_all(recipe.code->text, recipe.launch, arguments);
 }
@@ -99,6 +104,8 @@ bool is_kernel(const Recipe& recipe) { return recipe.code && recipe.code->text.s
 
 const Blob* blob_in(const Argument& argument) {
     if (const auto* consumed = std::get_if<Consumed>(&argument.value)) return &consumed->blob;
+    if (const auto* image = std::get_if<Image>(&argument.value); image && image->pixels)
+        return &image->pixels;
     return std::get_if<Blob>(&argument.value);
 }
 

@@ -110,6 +110,11 @@ private:
         fields.add(std::to_string(recipe.arguments.size()));
         for (const auto& argument : recipe.arguments) {
             fields.add(argument.name);
+            if (const auto* image = std::get_if<Image>(&argument.value)) {
+                const auto& [size, format] = image->layout;
+                fields.add("image", sizes_field({size[0], size[1], size[2]}), name_of(format.order),
+                           name_of(format.type));
+            }
             if (blob_in(argument) == nullptr) {
                 add_constant(fields, argument.value);
                 continue;
@@ -123,6 +128,8 @@ private:
 
     static void add_constant(Fields& fields, const Argument::Value& value) {
         if (const auto* number = std::get_if<Number>(&value)) fields.add("number", number_field(*number));
+        if (std::holds_alternative<std::nullptr_t>(value)) fields.add("null");
+        if (std::holds_alternative<Image>(value)) fields.add("fresh");
         if (const auto* space = std::get_if<Space>(&value))
             fields.add(space->in_bytes ? "bytes" : "count", std::to_string(space->amount));
         if (const auto* lanes = std::get_if<std::vector<Number>>(&value)) {

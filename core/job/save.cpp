@@ -55,6 +55,7 @@ bool is_json_number(const std::string& text) { return text.find('n') == std::str
 
 std::string constant_json(const Argument::Value& value) {
     const StandardFpEnvironment environment;
+    if (std::holds_alternative<std::nullptr_t>(value)) return "null";
     if (const auto* space = std::get_if<Space>(&value))
         return fmt::format(R"({{"{}": {}}})", space->in_bytes ? "bytes" : "count", space->amount);
     if (const auto* number = std::get_if<Number>(&value)) {
@@ -67,6 +68,12 @@ std::string constant_json(const Argument::Value& value) {
         lanes.push_back(is_json_number(text) ? text : json_string(text));
     }
     return "[" + joined(lanes) + "]";
+}
+
+std::string image_json(const ImageLayout& layout, std::string_view pixels) {
+    return fmt::format(R"({{"image": {}, "size": [{}, {}, {}], "order": "{}", "type": "{}"}})", pixels,
+                       layout.size[0], layout.size[1], layout.size[2], name_of(layout.format.order),
+                       name_of(layout.format.type));
 }
 
 void add_launch_members(std::vector<std::string>& members, const Launch& launch) {
@@ -151,7 +158,11 @@ private:
                 throw ArgumentError{
                     fmt::format("a job file can't hold an argument named {}", quote(argument.name))};
             const auto key = argument.name.empty() ? std::to_string(items.size()) : argument.name;
-            const auto value = blob_in(argument) ? references_[*input++] : constant_json(argument.value);
+            const auto* image = std::get_if<Image>(&argument.value);
+            auto value = blob_in(argument) ? references_[*input++]
+                         : image           ? "null"
+                                           : constant_json(argument.value);
+            if (image) value = image_json(image->layout, value);
             items.push_back(named ? exact_json_string(key) + ": " + value : value);
         }
         members.push_back(named ? R"("args": {)" + joined(items) + "}"

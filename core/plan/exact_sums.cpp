@@ -1,6 +1,7 @@
 #include "plan/exact_sums.hpp"
 
 #include "compiler/sums/accumulators.hpp"
+#include "plan/special_args.hpp"
 
 #include <fmt/core.h>
 
@@ -22,7 +23,9 @@ graph::KernelSourcePtr rounding_kernel(Type type, const compiler::Accumulators& 
 } // namespace
 
 bool runs_as_written(const graph::KernelSource& source, const DeviceInfo& device) {
-    return source.native || (device.strict && (device.exact_sums || !source.module->has_exact_sums));
+    if (source.native || !device.strict) return source.native;
+    return (device.exact_sums || !source.module->has_exact_sums) &&
+           (device.images || !source.module->has_images) && untaken_arguments(*source.kernel, device).empty();
 }
 
 void add_accumulators(Schedule& schedule, const DeviceInfo& device) {

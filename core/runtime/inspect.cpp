@@ -55,7 +55,7 @@ std::vector<KernelParameter> kernel_parameters(std::string_view code, const Laun
     if (!request) return {};
     const auto source = graph::kernel_source(*request);
     std::vector<KernelParameter> list;
-    for (const auto& parameter : source->kernel->parameters)
+    for (const auto& parameter : source->kernel->declared_parameters())
         list.push_back(
             {parameter.name, parameter.spelling, parameter.type, parameter.lanes, parameter.bytes});
     return list;

@@ -2,6 +2,7 @@
 
 #include "compiler/targets.hpp"
 #include "plan/exact_sums.hpp"
+#include "plan/special_args.hpp"
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
@@ -162,6 +163,11 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     if (runs_as_written(task)) {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
         code.options += view_options(task, request.views);
+        code.special = plan::special_args(*task.kernel->kernel);
+        if (const auto untaken = plan::untaken_arguments(*task.kernel->kernel, device); !untaken.empty())
+            throw Unsupported{fmt::format("call to {}: {} ({}) takes no {} in a native call.\n"
+                                          "Use another backend, or strict math for this call.",
+                                          task_label(task), device.backend, device.name, untaken)};
     } else {
         check_fitness(task, device);
         auto& lowered = executable.lowered.emplace(

@@ -90,6 +90,20 @@ class Examples(unittest.TestCase):
 
         self.assertTrue(0 < lit_pixels(1) < lit_pixels(3))
 
+    def test_a_resized_ramp_is_a_ramp(self):
+        noise = random.Random(1)
+        ramp = bytes(c for y in range(30) for x in range(60) for c in (4 * x, 8 * y, noise.randrange(256)))
+        self.source.write_bytes(b"P6\n# a comment\n60 30\n255\n" + ramp)
+        digest = self.output_everywhere("resize", self.source, self.result, 44).strip()
+        pixels = self.result.read_bytes().removeprefix(b"P6\n44 22\n255\n")
+        self.assertEqual((len(pixels), hashlib.sha256(pixels).hexdigest()), (3 * 44 * 22, digest))
+        for x, y in (5, 3), (22, 11), (41, 19):
+            red, green, _ = pixels[3 * (44 * y + x) :][:3]
+            self.assertAlmostEqual(red, 4 * ((x + 0.5) * 60 / 44 - 0.5), delta=0.51)
+            self.assertAlmostEqual(green, 8 * ((y + 0.5) * 30 / 22 - 0.5), delta=0.51)
+        self.source.write_bytes(b"P6\n60 30\n255\n" + ramp[:-1])
+        self.assertIn("cut short", run("resize", self.source, self.result, 44).stderr)
+
 
 if __name__ == "__main__":
     if (probe := run("periodogram", 1)).returncode == 77:

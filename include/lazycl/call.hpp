@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazycl/blob.hpp>
+#include <lazycl/image_format.hpp>
 
 #include <concepts>
 #include <initializer_list>
@@ -75,9 +76,41 @@ std::vector<Number> vec(N... lanes) {
     return {Number{lanes}...};
 }
 
-/// `value`, or `{"name", value}`. Positional arguments come first.
+/// An argument for `image2d_t` and the like. What a kernel writes comes back as a plain blob.
+struct Image {
+    /// Empty for a fresh, zeroed output.
+    Blob pixels;
+    ImageLayout layout;
+};
+/// `image(blob, {640, 480}, format)`, and without a blob a fresh output. These throw ArgumentError unless
+/// each size is from 1 to 2^30, with fewer than 2^32 pixels in all.
+LAZYCL_API Image image(Blob pixels, Sizes size, ImageFormat format = {});
+LAZYCL_API Image image(Sizes size, ImageFormat format = {});
+/// From the names that `name_of` gives. Throws ArgumentError.
+LAZYCL_API ImageFormat image_format(std::string_view order, std::string_view type);
+
+/// The values of these three are those of CLK_ADDRESS_NONE and the rest in a kernel.
+enum class Addressing : std::uint8_t {
+    none = 0,
+    clamp_to_edge = 2,
+    clamp = 4,
+    repeat = 6,
+    mirrored_repeat = 8
+};
+enum class Filter : std::uint8_t { nearest = 0x10, linear = 0x20 };
+enum class Coordinates : std::uint8_t { pixels = 0, normalized = 1 };
+/// A value for a `sampler_t` parameter.
+inline Number sampler(Addressing addressing, Filter filter = Filter::nearest,
+                      Coordinates coordinates = Coordinates::pixels) {
+    return static_cast<unsigned>(addressing) | static_cast<unsigned>(filter) |
+           static_cast<unsigned>(coordinates);
+}
+/// The same from the enumerators' names. Throws ArgumentError.
+LAZYCL_API Number sampler(std::string_view addressing, std::string_view filter, Coordinates coordinates);
+
+/// `value`, or `{"name", value}`. Positional arguments come first. `nullptr` is a null pointer.
 struct Argument {
-    using Value = std::variant<Blob, Number, std::vector<Number>, Space, Consumed>;
+    using Value = std::variant<Blob, Number, std::vector<Number>, Space, Consumed, Image, std::nullptr_t>;
 
     template <class T, class = std::enable_if_t<std::is_convertible_v<T, Value>>>
     Argument(T&& value) : value(std::forward<T>(value)) {} // NOLINT(bugprone-forwarding-reference-overload)

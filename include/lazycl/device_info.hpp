@@ -49,6 +49,10 @@ struct DeviceInfo {
     std::size_t constant_arguments = 8;
     /// If not empty: why strict calls are refused. An ability that is merely lacking is emulated.
     std::string unfit;
+
+    /// It takes the arguments that `KernelCode::special` marks: images and samplers; null pointers.
+    bool images = false;
+    bool null_buffers = false;
 };
 
 } // namespace lazycl

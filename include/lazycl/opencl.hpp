@@ -4,6 +4,7 @@
 #include <lazycl/device_info.hpp>
 #include <lazycl/export.hpp>
 #include <lazycl/fork_size.hpp>
+#include <lazycl/image_format.hpp>
 
 #include <memory>
 #include <span>
@@ -35,6 +36,18 @@ struct HostBuffer {
 };
 LAZYCL_API HostBuffer host_buffer(std::size_t size);
 
+/// An argument that stands for something else. Only a port whose DeviceInfo says so gets one.
+struct SpecialArg {
+    enum class Kind : std::uint8_t {
+        null,    // an empty buffer
+        sampler, // a value of 4 bytes, as `lazycl::sampler` makes it
+        image,   // a buffer of pixels. The images' ImageLayouts follow the kernel's own arguments, as values.
+    };
+    Kind kind = Kind::null;
+    std::size_t position = 0;
+    ImageKind image = ImageKind::none;
+};
+
 /// One kernel of a self-contained program. Equal code compiles once; the same object is found fastest.
 struct KernelCode {
     std::string source;
@@ -42,6 +55,8 @@ struct KernelCode {
     std::string entry;
     /// For messages and traces.
     std::string label;
+    /// In the order of their positions.
+    std::vector<SpecialArg> special{};
 };
 using KernelCodePtr = std::shared_ptr<const KernelCode>;
 

@@ -64,7 +64,11 @@ enum {
     /* Since 1.1: it has no 64-bit integers, as the embedded profile allows. */
     LAZYCL_NO_LONG = 1 << 9,
     /* With LAZYCL_STRICT: it knows atomic_add_exact. Otherwise a kernel that calls that comes lowered. */
-    LAZYCL_EXACT_SUMS = 1 << 12
+    LAZYCL_EXACT_SUMS = 1 << 12,
+    /* Since 1.1: `launch` takes LAZYCL_ARG_IMAGE and LAZYCL_ARG_SAMPLER; it takes LAZYCL_ARG_NULL. Only
+     * native calls need these. Without them, a strict call comes as a kernel over plain buffers. */
+    LAZYCL_IMAGES = 1 << 10,
+    LAZYCL_NULL_BUFFERS = 1 << 11
 };
 
 /* A usable device, or a reason why there is none. Null text and a zero limit mean "unknown". */
@@ -92,7 +96,37 @@ typedef struct lazycl_device_info {
     size_t constant_arguments; /* since 1.1 */
 } lazycl_device_info;
 
-enum { LAZYCL_ARG_BUFFER = 0, LAZYCL_ARG_VALUE = 1, LAZYCL_ARG_LOCAL = 2 };
+enum {
+    LAZYCL_ARG_BUFFER = 0,
+    LAZYCL_ARG_VALUE = 1,
+    LAZYCL_ARG_LOCAL = 2,
+    /* A null pointer, in place of a buffer. */
+    LAZYCL_ARG_NULL = 3,
+    /* `value` has a uint32_t: 1 for normalised coordinates, plus 0 (no addressing), 2 (clamp to edge), 4
+     * (clamp), 6 (repeat) or 8 (mirrored repeat), plus 16 (nearest) or 32 (linear). */
+    LAZYCL_ARG_SAMPLER = 4,
+    /* `buffer` has the pixels before the launch, and must have them after it. See `image`. */
+    LAZYCL_ARG_IMAGE = 5
+};
+
+enum {
+    LAZYCL_IMAGE_1D = 1,
+    LAZYCL_IMAGE_1D_BUFFER,
+    LAZYCL_IMAGE_1D_ARRAY,
+    LAZYCL_IMAGE_2D,
+    LAZYCL_IMAGE_2D_ARRAY,
+    LAZYCL_IMAGE_3D
+};
+
+/* Pixels follow each other without gaps, along size[0] fastest. */
+typedef struct lazycl_image {
+    size_t struct_size;
+    uint32_t kind;          /* LAZYCL_IMAGE_... */
+    uint32_t channel_order; /* OpenCL's CL_RGBA and the rest */
+    uint32_t channel_type;  /* OpenCL's CL_UNORM_INT8 and the rest */
+    int written;            /* the kernel may write it */
+    size_t size[3];         /* an array's last counts its layers, and those past it are 1 */
+} lazycl_image;
 
 typedef struct lazycl_arg {
     size_t struct_size;
@@ -102,6 +136,7 @@ typedef struct lazycl_arg {
     /* The size of the value, of the `local` buffer, or of the part of `buffer`, from its start, that the
      * kernel may use. That part may be empty, and the allocation is often larger. */
     size_t bytes;
+    const lazycl_image* image; /* since 1.1; null for all but LAZYCL_ARG_IMAGE */
 } lazycl_arg;
 
 /* Past `dimensions`, sizes are 1 and offsets 0. No global size is 0. */

@@ -17,7 +17,8 @@ struct Recipe {
     std::shared_ptr<const Code> code;
     Blob code_blob;
     Launch launch;
-    /// A kernel's are complete, named and in parameter order: blobs, finite numbers, and spaces in bytes.
+    /// A kernel's are complete, named and in parameter order: blobs, finite numbers, spaces in bytes, images
+    /// and nulls.
     std::vector<Argument> arguments;
     std::size_t output = 0;
     /// The output's name.

@@ -202,6 +202,15 @@ void bind_caller(nb::module_& module) {
     module.def(
         "size_from", [](const nb::str& what, nb::handle value) { return size_from(text_of(what), value); },
         nb::arg(), any);
+    module.def("image_element", [](const nb::dict& fields) {
+        return to_python(name_of(image_from(fields).layout.format.element()));
+    });
+    module.def("image_channels",
+               [](const nb::str& order) { return image_format(text_of(order), "float").channels(); });
+    module.def("sampler", [](const nb::str& addressing, const nb::str& filter, bool normalized) {
+        const auto coordinates = normalized ? Coordinates::normalized : Coordinates::pixels;
+        return std::get<std::uint64_t>(sampler(text_of(addressing), text_of(filter), coordinates).value);
+    });
     module.def("strict_source", [](const nb::str& code, const nb::dict& keywords) {
         return to_python(strict_source(text_of(code), launch_from_keywords(keywords)));
     });

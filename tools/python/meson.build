@@ -21,7 +21,7 @@ python.install_sources(
   'lazycl/__init__.py', 'lazycl/_blob.py', 'lazycl/_calls.py', 'lazycl/_core.pyi', 'lazycl/_devices.py',
   'lazycl/_dlpack.py', 'lazycl/_errors.py', 'lazycl/_forest.py', 'lazycl/_jobs.py', 'lazycl/_nested.py',
   'lazycl/_recorded.py', 'lazycl/_records.py', 'lazycl/_runtime.py', 'lazycl/_varying.py',
-  'lazycl/dask.py', 'lazycl/py.typed',
+  'lazycl/_images.py', 'lazycl/dask.py', 'lazycl/py.typed',
   subdir: 'lazycl',
 )
 python.install_sources('lazycl/_arrays.pyi', subdir: 'lazycl')

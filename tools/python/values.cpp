@@ -52,8 +52,20 @@ nb::object number_to_python(const Number& number) {
     return std::visit(convert, number.value);
 }
 
+nb::object image_to_python(const Image& image) {
+    const auto& [size, format] = image.layout;
+    nb::dict fields;
+    fields["size"] = nb::make_tuple(size[0], size[1], size[2]);
+    fields["order"] = to_python(name_of(format.order));
+    fields["type"] = to_python(name_of(format.type));
+    if (image.pixels) fields["pixels"] = nb::none();
+    return fields;
+}
+
 /// None stands for a blob.
 nb::object constant_to_python(const Argument::Value& value) {
+    if (std::holds_alternative<std::nullptr_t>(value)) return nb::str("null");
+    if (const auto* image = std::get_if<Image>(&value)) return image_to_python(*image);
     if (const auto* number = std::get_if<Number>(&value)) return number_to_python(*number);
     if (const auto* space = std::get_if<Space>(&value)) return nb::make_tuple(space->amount, space->in_bytes);
     const auto* lanes = std::get_if<std::vector<Number>>(&value);
@@ -117,7 +129,16 @@ Launch launch_from(nb::handle fields) {
             .allow_network = nb::cast<bool>(fields[7])};
 }
 
+Image image_from(nb::handle fields) {
+    const Sizes size = sizes_from(fields["size"]);
+    const ImageFormat format = image_format(text_from(fields["order"]), text_from(fields["type"]));
+    if (!nb::borrow<nb::dict>(fields).contains("pixels")) return image(size, format);
+    return image(nb::cast<Blob>(fields["pixels"]), size, format);
+}
+
 Argument::Value value_from(nb::handle value) {
+    if (nb::isinstance<nb::str>(value)) return nullptr;
+    if (nb::isinstance<nb::dict>(value)) return image_from(value);
     if (nb::isinstance<Blob>(value)) return nb::cast<Blob>(value);
     if (nb::isinstance<nb::tuple>(value))
         return Space{nb::cast<std::size_t>(value[0]), nb::cast<bool>(value[1])};
@@ -157,6 +178,7 @@ nb::object to_python(const DeviceInfo& info) {
     LAZYCL_FIELD(info, address_bits); LAZYCL_FIELD(info, little_endian); LAZYCL_FIELD(info, subnormals);
     LAZYCL_FIELD(info, exact_division); LAZYCL_FIELD(info, atomics64);
     LAZYCL_FIELD(info, normal_floats); LAZYCL_FIELD(info, exact_fma); LAZYCL_FIELD(info, constant_arguments);
+    LAZYCL_FIELD(info, images); LAZYCL_FIELD(info, null_buffers);
     // clang-format on
     return fields;
 }

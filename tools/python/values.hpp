@@ -17,6 +17,7 @@ std::string repr_of(nb::handle value);
 
 Type type_from(nb::handle name);
 Launch launch_from(nb::handle fields);
+Image image_from(nb::handle fields);
 Argument::Value value_from(nb::handle value);
 std::vector<Argument> arguments_from(nb::handle pairs);
 

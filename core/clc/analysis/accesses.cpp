@@ -345,7 +345,8 @@ private:
         for (std::size_t i = 0; i < operands.size(); ++i) {
             const Expr& pointer = *expr.operands[i];
             if (!pointer.type->is_pointer()) continue;
-            Symbolic where = group == BuiltinGroup::async ? Symbolic{} : operands[i];
+            Symbolic where =
+                group == BuiltinGroup::async || group == BuiltinGroup::image ? Symbolic{} : operands[i];
             std::uint64_t bytes = pointer.type->element->size;
             if (group == BuiltinGroup::vector_memory) {
                 const unsigned step = expr.aligned && expr.width == 3 ? 4 : expr.width;

@@ -136,6 +136,15 @@ private:
             if (is_builtin_of(expr, BuiltinGroup::atomic)) atomic(expr);
             if (is_builtin_of(expr, BuiltinGroup::collective))
                 collective(std::max(size_of(expr.type->scalar), 4U));
+            if (is_builtin_of(expr, BuiltinGroup::image)) image(expr);
+        }
+    }
+
+    void image(const Expr& expr) {
+        for (const Target& target : aliases_.of(*expr.operands[0])) {
+            Parameter& parameter = kernel_.parameters[target.variable->index];
+            (info(expr.builtin).types == BuiltinTypes::float_ ? parameter.as_floats : parameter.as_integers) =
+                true;
         }
     }
 

@@ -78,6 +78,7 @@ const Expr* written_pointer(const Expr& builtin) {
     case BuiltinGroup::vector_memory: return builtin.operands.size() == 3 ? builtin.operands[2] : nullptr;
     case BuiltinGroup::atomic: return builtin.operands[0];
     case BuiltinGroup::async: return builtin.operands.size() > 2 ? builtin.operands[0] : nullptr;
+    case BuiltinGroup::image: return builtin.type->is_void() ? builtin.operands[0] : nullptr;
     default: return nullptr;
     }
 }
@@ -87,6 +88,7 @@ const Expr* read_pointer(const Expr& builtin) {
     case BuiltinGroup::vector_memory: return builtin.operands.size() == 2 ? builtin.operands[1] : nullptr;
     case BuiltinGroup::atomic: return builtin.operands[0];
     case BuiltinGroup::async: return builtin.operands.size() > 2 ? builtin.operands[1] : nullptr;
+    case BuiltinGroup::image: return builtin.type->is_void() ? nullptr : builtin.operands[0];
     default: return nullptr;
     }
 }

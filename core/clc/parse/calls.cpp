@@ -83,6 +83,7 @@ bool admits(BuiltinTypes types, Scalar scalar) {
 std::optional<int> conversion_cost(const Expr& argument, const CType& to) {
     const CType& from = *argument.type;
     if (&from == &to) return 0;
+    if (from.is_image() || to.is_image()) return std::nullopt;
     if (from.is_scalar() && to.is_scalar()) {
         const Scalar next = from.scalar == Scalar::f16 ? Scalar::f32 : Scalar::f64;
         return to.scalar == (is_float(from.scalar) ? next : promoted(from.scalar)) ? 2 : 3;
@@ -120,7 +121,10 @@ public:
         node_.builtin = row->id;
         if (row->group == BuiltinGroup::shuffle) return shuffle();
         if (row->group == BuiltinGroup::output) return print();
-        return shaped(*row);
+        if (row->group != BuiltinGroup::image) return shaped(*row);
+        const Expr* result = checker_.image_call(row->id, given_, at_);
+        require(result != nullptr);
+        return result;
     }
 
 private:
@@ -361,14 +365,15 @@ const Expr* Checker::call_builtin(std::string_view name, Exprs arguments, Locati
 }
 
 const Expr* Checker::call(const Function& callee, Exprs arguments, Location at) {
-    if (arguments.size() != callee.parameters.size())
-        fail(at, "'{}' takes {} argument(s), but {} came", callee.name, callee.parameters.size(),
+    if (arguments.size() != declared_parameters(callee))
+        fail(at, "'{}' takes {} argument(s), but {} came", callee.name, declared_parameters(callee),
              arguments.size());
     if (!callee.result->complete && !callee.result->is_void())
         fail(at, "'{}' returns the incomplete type '{}'", callee.name, spelling(*callee.result));
     const std::string purpose = fmt::format("in this call of '{}'", callee.name);
     for (std::size_t i = 0; i < arguments.size(); ++i)
         arguments[i] = implicit(arguments[i], callee.parameters[i]->type, purpose);
+    complete_arguments(callee, arguments);
     return make({.kind = ExprKind::call,
                  .has_effects = true,
                  .location = at,
@@ -383,7 +388,7 @@ const Function* Checker::choose_overload(std::span<Function* const> overloads, c
     int lowest = 0;
     bool tied = false;
     for (const Function* candidate : overloads) {
-        bool fits = candidate->parameters.size() == arguments.size();
+        bool fits = declared_parameters(*candidate) == arguments.size();
         int total = 0;
         for (std::size_t i = 0; fits && i < arguments.size(); ++i) {
             const std::optional<int> cost = conversion_cost(*arguments[i], *candidate->parameters[i]->type);

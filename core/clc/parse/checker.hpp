@@ -32,6 +32,9 @@ struct RefusedCode : CompileError {
     using CompileError::CompileError;
 };
 
+/// Its parameters, less its images' layouts.
+std::size_t declared_parameters(const Function& function);
+
 class Checker {
 public:
     Checker(Program& program, unsigned version) : version(version), program_(program) {}
@@ -107,6 +110,17 @@ public:
                                     bool exactly, Location at) const;
 
 private:
+    // images.cpp
+    void check_image_use(const Expr& node) const;
+    /// The layout of an image, which is the load of a parameter.
+    const Expr* layout_of(const Expr* image);
+    /// Makes samplers constants where that can be done, and adds the layouts of the images.
+    void complete_arguments(const Function& callee, Exprs& arguments);
+    const Expr* sampler_value(const Expr* sampler);
+    /// These two give null if no form takes the arguments.
+    const Expr* image_call(Builtin builtin, const Exprs& arguments, Location at);
+    const Expr* image_query(Builtin builtin, const Expr* image, Location at);
+
     /// A call that takes more than a row's shape to resolve, or null. later_calls.cpp
     const Expr* call_later(const BuiltinInfo& row, const Exprs& arguments, Location at);
     const Expr* convert_pointer(const Expr* pointer, const CType* to, bool is_cast = false);

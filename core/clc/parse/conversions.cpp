@@ -44,6 +44,7 @@ bool converts_space(Qualifiers from, Qualifiers to) {
 }
 
 const Expr* Checker::make(Expr node) {
+    check_image_use(node);
     bool all_constant = !node.operands.empty();
     const auto count = [&](const Expr* operand) {
         node.depth = std::max(node.depth, operand->depth + 1);
@@ -120,6 +121,8 @@ const Expr* Checker::condition(const Expr* expr) {
 const Expr* Checker::convert_pointer(const Expr* pointer, const CType* to, bool is_cast) {
     const Location at = pointer->location;
     if (pointer->type == to) return pointer;
+    if (pointer->type->is_image() || to->is_image())
+        fail(at, "can't convert '{}' to '{}'", spelling(*pointer->type), spelling(*to));
     if (is_null_constant(*pointer)) return constant(to, 0, at);
     const bool narrows = converts_space(to->pointee, pointer->type->pointee);
     if (!converts_space(pointer->type->pointee, to->pointee) && !(is_cast && narrows))

@@ -166,8 +166,8 @@ Function& Parser::function_declaration(const Specifiers& specifiers, const Decla
         function = overloads.emplace_back(&program_.function_arena.emplace_back(
             Function{.name = declarator.name->text, .location = at, .result = declarator.declared.type}));
         for (const Declarator& parameter : declarator.parameters)
-            function->parameters.push_back(
-                &program_.variable_arena.emplace_back(Variable{.type = parameter.declared.type}));
+            function->parameters.push_back(&program_.variable_arena.emplace_back(
+                Variable{.type = parameter.declared.type, .is_sampler = parameter.declared.is_sampler}));
     }
     facts_[function].overloadable |= found.overloadable;
     function->is_kernel |= specifiers.is_kernel;
@@ -197,10 +197,12 @@ void Parser::function_definition(Function& function, const Declarator& declarato
                                                     .type = parameter.declared.type,
                                                     .qualifiers = parameter.declared.qualifiers,
                                                     .location = parameter.location,
-                                                    .is_parameter = true});
+                                                    .is_parameter = true,
+                                                    .is_sampler = parameter.declared.is_sampler});
         function.parameters.push_back(&variable);
         if (parameter.name) declare(parameter.name, parameter.location, {.variable = &variable});
     }
+    link_layouts(function);
     if (options_.native)
         skip_brackets();
     else

@@ -91,6 +91,7 @@ Parser::Derivation Parser::parameter_list() {
     } while (accept(","));
     close_scope();
     expect(")");
+    add_layouts(step.parameters);
     return step;
 }
 
@@ -99,6 +100,7 @@ void Parser::derive(Declarator& result, Derivation& step) {
     if (result.is_function) checker_.fail(step.location, "function pointers are not part of OpenCL C");
     if (declared.type->depth >= limits::nesting)
         checker_.fail(step.location, "this type nests deeper than the limit of {}", limits::nesting);
+    if (declared.type->is_image()) checker_.fail(step.location, "only a parameter can be an image");
     switch (step.kind) {
     case Derivation::Kind::pointer:
         declared = {pointer_to(declared.type, declared.qualifiers), step.qualifiers};
@@ -136,6 +138,7 @@ Parser::Qualified Parser::type_name() {
 
 void Parser::check_object_type(const CType& type, Location at, std::string_view what) const {
     if (!type.complete) checker_.fail(at, "{} can't have the incomplete type '{}'", what, spelling(type));
+    if (type.is_image() && what != "a parameter") checker_.fail(at, "only a parameter can be an image");
 }
 
 } // namespace lazycl::clc

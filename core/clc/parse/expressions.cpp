@@ -222,7 +222,11 @@ const Expr* Parser::call(const Token& name, const std::vector<Function*>* overlo
     if (callee && (overloads->size() > 1 || facts_[callee].overloadable)) {
         // Overloads add to a built-in of their name, where a plain function hides it. They hide
         // atomic_add_exact too, which no other compiler has, and so a source may well define.
-        const bool has_builtin = checker_.names_builtin(name.text()) && !name.is("atomic_add_exact");
+        const BuiltinInfo* row = find_builtin(name.text());
+        const bool lacks_image =
+            row && row->group == BuiltinGroup::image && (given.empty() || !given[0]->type->is_image());
+        const bool has_builtin =
+            checker_.names_builtin(name.text()) && !lacks_image && !name.is("atomic_add_exact");
         callee = checker_.choose_overload(*overloads, given, has_builtin, at);
         if (!callee && !has_builtin)
             checker_.fail(at, "no form of '{}' takes ({})", name.text(), type_list(given));

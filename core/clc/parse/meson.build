@@ -3,4 +3,5 @@ clc_sources += files(
   'initializers.cpp', 'later_calls.cpp',
   'lvalues.cpp', 'operators.cpp', 'parser.cpp', 'records.cpp', 'recovery.cpp', 'refusals.cpp',
   'specifiers.cpp', 'statements.cpp',
+  'images.cpp',
 )

@@ -48,6 +48,7 @@ public:
     std::vector<const Function*> translation_unit();
     /// The kernels that it left out.
     [[nodiscard]] const std::vector<RefusedKernel>& refused_kernels() const { return refused_kernels_; }
+    [[nodiscard]] bool has_images() const { return has_images_; }
     [[nodiscard]] bool has_dropped_code() const { return checker_.has_dropped_code(); }
 
 private:
@@ -57,6 +58,7 @@ private:
         Qualifiers qualifiers;
         /// From an `aligned` on a typedef, or 0.
         std::uint32_t alignment = 0;
+        bool is_sampler = false;
     };
     struct Attributes {
         std::uint32_t aligned = 0;
@@ -208,6 +210,14 @@ private:
     void function_definition(Function& function, const Declarator& declarator);
     void check_kernel(const Function& kernel) const;
 
+    // images.cpp
+    /// Without a type for any other name.
+    static Qualified image_or_sampler(std::string_view name);
+    bool access_qualifier(std::optional<ImageAccess>& found);
+    void apply_access(Qualified& base, std::optional<ImageAccess> access, Location at) const;
+    static void add_layouts(std::vector<Declarator>& parameters);
+    static void link_layouts(Function& function);
+
     // initializers.cpp
     /// An array without a length gets one.
     std::vector<Initializer> initializer(const CType*& type);
@@ -258,6 +268,7 @@ private:
     /// How many operands of sizeof and the like lie around this place.
     std::size_t unevaluated_ = 0;
     std::size_t constant_bytes_ = 0;
+    bool has_images_ = false;
 
     Scopes<Symbol> symbols_;
     Scopes<Tag> tags_;

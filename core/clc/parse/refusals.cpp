@@ -12,9 +12,8 @@ struct RefusedPart {
 };
 
 constexpr RefusedPart refused_parts[] = {
-    {"images and samplers are not supported",
-     "image1d_* image2d_* image3d_* sampler_t read_image* write_image* get_image_* read_only write_only "
-     "read_write __read_only __write_only __read_write CLK_ADDRESS_* CLK_FILTER_* CLK_NORMALIZED_*"},
+    {"depth, multisampled and mipmapped images are not supported",
+     "image2d_depth_t image2d_array_depth_t image2d_msaa_* image2d_array_msaa_* get_image_num_*"},
     {"pipes are not supported", "pipe reserve_id_t read_pipe write_pipe reserve_* commit_* get_pipe_* "
                                 "is_valid_reserve_id work_group_reserve_* "
                                 "work_group_commit_* sub_group_reserve_* sub_group_commit_*"},

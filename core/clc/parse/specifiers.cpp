@@ -36,6 +36,10 @@ std::optional<Parser::Qualified> Parser::typedef_name(const Token& token) {
     const Symbol* symbol = symbols_.find(token.name);
     Qualified found = symbol ? symbol->alias : Qualified{predefined_type(token.text())};
     if (!symbol && !found.type && options_.version >= 200) found.type = later_type(token.text());
+    if (!symbol && !found.type) {
+        found = image_or_sampler(token.text());
+        has_images_ |= found.type != nullptr;
+    }
     return found.type ? std::optional(found) : std::nullopt;
 }
 
@@ -116,6 +120,7 @@ Parser::Specifiers Parser::specifiers(bool storage_allowed) {
     Specifiers result;
     Qualifiers qualifiers;
     std::vector<Word> words;
+    std::optional<ImageAccess> access;
     for (;;) {
         const Token& token = peek();
         const Word word = token.name->word;
@@ -130,6 +135,9 @@ Parser::Specifiers Parser::specifiers(bool storage_allowed) {
             if (is_storage) result.storage = word;
             result.is_kernel |= word == Word::kernel;
             take();
+        } else if (words.empty() && (!result.base.type || result.base.type->is_image()) &&
+                   access_qualifier(access)) {
+            continue;
         } else if (!qualifier(qualifiers) &&
                    (result.base.type || !words.empty() || !named_type(result, result.base))) {
             break;
@@ -141,6 +149,7 @@ Parser::Specifiers Parser::specifiers(bool storage_allowed) {
     if (!result.base.type && at_name()) fail_unknown(peek(), "type");
     if (!result.base.type) fail_expected("a type");
     add_qualifiers(result.base.qualifiers, qualifiers, at);
+    apply_access(result.base, access, at);
     return result;
 }
 

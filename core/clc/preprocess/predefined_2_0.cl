@@ -54,3 +54,9 @@
 #define M_2_SQRTPI_H 1.1283791670h
 #define M_SQRT2_H 1.4142135623h
 #define M_SQRT1_2_H 0.7071067811h
+
+#define __IMAGE_SUPPORT__ 1
+#define cl_khr_3d_image_writes 1
+#define __opencl_c_images 1
+#define __opencl_c_3d_image_writes 1
+#define __opencl_c_read_write_images 1

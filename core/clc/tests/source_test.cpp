@@ -195,8 +195,8 @@ kernel void k(global pair* p, half4 h) { asm("mov.u32 %0, %%laneid;" : "=r"(x));
          {"#define N 1", "#ifdef __VENDOR__", "only_for_the_vendor", "<vendors_own.h>", "laneid"})
         check_contains(module.source, part);
     BOOST_TEST(module.source.find('\xef') == std::string::npos);
-    check_contains(error_of({.text = "kernel void k(image2d_t i) {}", .native = true}),
-                   "images and samplers");
+    check_contains(error_of({.text = "kernel void k(image2d_depth_t i) {}", .native = true}),
+                   "images are not supported");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -46,6 +46,9 @@ enum class BuiltinGroup : std::uint8_t {
     collective,
     /// Never in the tree: parse/later_calls.cpp spells them out.
     composed,
+    /// read_image*(image, layout, uint sampler, coordinates) and write_image*(image, layout, coordinates,
+    /// colour). The coordinates are `int` or `float`, with 1, 2 or 4 lanes. No sampler is sampler 0.
+    image,
     /// printf(format, ...). The format is the decay of a string literal's variable. Scalars narrower than
     /// `int` are promoted; a `float` stays one.
     output,

@@ -55,6 +55,11 @@ struct Variable {
     std::vector<Relocation> relocations;
     /// A string literal: an array of char with its final zero.
     bool is_string = false;
+
+    /// A parameter that was declared `sampler_t`.
+    bool is_sampler = false;
+    /// Of an image: the parameter that has its ImageLayout.
+    const Variable* layout = nullptr;
 };
 
 enum class Operator : std::uint8_t {
@@ -277,6 +282,7 @@ struct Function {
     /// Its position in Program::functions.
     std::uint32_t index = 0;
     const CType* result = nullptr;
+    /// Those that are declared, then a `uint4` for each image among them, with the bytes of its ImageLayout.
     std::vector<const Variable*> parameters;
     /// The parameters, then every private variable, temporary and local variable. Only a kernel has local
     /// ones, but one kernel may call another.

@@ -13,8 +13,20 @@ struct SharedTypes {
     CType void_{.complete = false};
     CType event{.kind = CType::Kind::event, .size = 8, .alignment = 8};
     CType numeric[scalar_count][17];
+    CType images[static_cast<unsigned>(ImageKind::image3d) + 1][3];
 
     SharedTypes() {
+        for (unsigned kind = 1; kind < std::size(images); ++kind)
+            for (unsigned access = 0; access < 3; ++access)
+                images[kind][access] = {.kind = CType::Kind::pointer,
+                                        .size = 8,
+                                        .alignment = 8,
+                                        .element = &void_,
+                                        .pointee = {AddressSpace::global, access == 0},
+                                        .holds_pointer = true,
+                                        .depth = 1,
+                                        .image = static_cast<ImageKind>(kind),
+                                        .access = static_cast<ImageAccess>(access)};
         for (unsigned index = 1; index < scalar_count; ++index) {
             for (const unsigned lanes : {1, 2, 3, 4, 8, 16}) {
                 CType& type = numeric[index][lanes];
@@ -59,6 +71,17 @@ std::string_view name_of(AddressSpace space) {
     return names[static_cast<unsigned>(space)];
 }
 
+std::string_view name_of(ImageKind kind) {
+    constexpr std::string_view names[] = {
+        "", "image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t"};
+    return names[static_cast<unsigned>(kind)];
+}
+
+std::string_view name_of(ImageAccess access) {
+    constexpr std::string_view names[] = {"read_only", "write_only", "read_write"};
+    return names[static_cast<unsigned>(access)];
+}
+
 std::string_view spelling(Operator op) {
     constexpr std::string_view names[] = {"",  "-",  "~",  "!",  "+",  "-", "*",  "/", "%",  "&",  "|",
                                           "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">=", "&&", "||"};
@@ -66,6 +89,7 @@ std::string_view spelling(Operator op) {
 }
 
 std::string spelling(const CType& type, Qualifiers qualifiers) {
+    if (type.is_image()) return fmt::format("{} {}", name_of(type.access), name_of(type.image));
     std::string lengths;
     const CType* inner = &type;
     for (; inner->is_array(); inner = inner->element)
@@ -81,6 +105,9 @@ std::string spelling(const CType& type, Qualifiers qualifiers) {
 
 const CType* void_type() { return &shared_types().void_; }
 const CType* event_type() { return &shared_types().event; }
+const CType* image_type(ImageKind kind, ImageAccess access) {
+    return &shared_types().images[static_cast<unsigned>(kind)][static_cast<unsigned>(access)];
+}
 const CType* numeric_type(Scalar scalar, unsigned lanes) {
     return &shared_types().numeric[static_cast<unsigned>(scalar)][lanes];
 }

@@ -1,8 +1,11 @@
 // The types of OpenCL C. They are interned, so within a program equal types are equal pointers.
 //
 // A type has no qualifiers of its own: they belong to variables, to lvalues and to what a pointer points at.
-// Typedefs are gone. An enum is the integer type that holds it. `size_t` is `ulong`.
+// Typedefs are gone. An enum is the integer type that holds it. `size_t` is `ulong`, and `sampler_t` `uint`.
+// An image is a `global void*` to its pixels, which is const if it is `read_only`.
 #pragma once
+
+#include <lazycl/image_format.hpp>
 
 #include <cstdint>
 #include <deque>
@@ -52,6 +55,18 @@ struct Qualifiers {
     bool operator==(const Qualifiers&) const = default;
 };
 
+enum class ImageAccess : std::uint8_t { read_only, write_only, read_write };
+/// "image2d_t", "read_only".
+std::string_view name_of(ImageKind kind);
+std::string_view name_of(ImageAccess access);
+/// The sizes that such an image has, an array's layers among them.
+constexpr unsigned axes_of(ImageKind kind) {
+    return kind <= ImageKind::image1d_buffer ? 1 : kind <= ImageKind::image2d ? 2 : 3;
+}
+constexpr bool has_layers(ImageKind kind) {
+    return kind == ImageKind::image1d_array || kind == ImageKind::image2d_array;
+}
+
 struct CType;
 
 struct Field {
@@ -94,11 +109,15 @@ struct CType {
     bool holds_pointer = false;
     /// The levels of arrays, pointers and records in it.
     std::uint32_t depth = 0;
+    /// Only a parameter has such a type. It is loaded to be passed on, and nothing else is done with it.
+    ImageKind image = ImageKind::none;
+    ImageAccess access = ImageAccess::read_only;
 
     [[nodiscard]] bool is_void() const { return kind == Kind::void_; }
     [[nodiscard]] bool is_scalar() const { return kind == Kind::scalar; }
     [[nodiscard]] bool is_vector() const { return kind == Kind::vector; }
     [[nodiscard]] bool is_pointer() const { return kind == Kind::pointer; }
+    [[nodiscard]] bool is_image() const { return image != ImageKind::none; }
     [[nodiscard]] bool is_array() const { return kind == Kind::array; }
     [[nodiscard]] bool is_record() const { return kind == Kind::record; }
     /// A scalar or a vector.
@@ -108,9 +127,10 @@ struct CType {
 /// As a message shows it: "global const float4*", "struct point", "int[3]".
 std::string spelling(const CType& type, Qualifiers qualifiers = {});
 
-/// Void, events, scalars and vectors are shared by all programs.
+/// Void, events, images, scalars and vectors are shared by all programs.
 const CType* void_type();
 const CType* event_type();
+const CType* image_type(ImageKind kind, ImageAccess access);
 const CType* numeric_type(Scalar scalar, unsigned lanes = 1);
 
 /// Owns the pointers, arrays and records of one program.

@@ -25,6 +25,7 @@ Lanes FunctionTranslator::builtin(const Expr& expr, const std::vector<Lanes>& va
     case BuiltinGroup::geometric: return geometric(expr, values);
     case BuiltinGroup::vector_memory: return vector_memory(expr, values);
     case BuiltinGroup::atomic: return atomic(expr, values);
+    case BuiltinGroup::image: return image(expr, values);
     case BuiltinGroup::output: return {b.constant(i32, 0)};
     case BuiltinGroup::synchronization:
         b.make(expr.builtin == Builtin::mem_fence ? Opcode::fence : Opcode::barrier, nothing, {},

@@ -66,7 +66,7 @@ Lanes FunctionTranslator::compute(const Expr& expr, std::vector<Lanes> values) {
     case ExprKind::call:
         for (const Lanes& part : values) lanes.insert(lanes.end(), part.begin(), part.end());
         if (expr.kind == ExprKind::vector) return lanes;
-        lanes = UnitTranslator::call(b, shared_.routine(*expr.function), std::move(lanes));
+        lanes = UnitTranslator::call(b, shared_.routine(*expr.function, passed_on(expr)), std::move(lanes));
         // The next call of the function would overwrite its result.
         return type.is_record() ? load({&type, nullptr, {lanes[0], lanes[1], AddressSpace::private_, 16}})
                                 : lanes;

@@ -1,5 +1,7 @@
 #include "compiler/translate/translator.hpp"
 
+#include <lazycl/error.hpp>
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +10,8 @@
 
 namespace lazycl::compiler {
 namespace {
+
+constexpr std::size_t most_specialized = 4096;
 
 constexpr std::string_view builtins_text =
 #include "builtins.cl.inc"
@@ -47,7 +51,7 @@ Lanes receive(Unit& unit, Builder& b, const clc::Variable& variable, const clc::
     if (type.is_pointer()) {
         object->space = type.pointee.space;
         object->read_only = !facts.written && facts.kind != clc::Parameter::Kind::local;
-        return {b.routine.tag(object), b.constant(i64, 0)};
+        return {facts.is_null ? b.constant(i32, 0) : b.routine.tag(object), b.constant(i64, 0)};
     }
     object->bytes = type.size;
     object->read_only = true;
@@ -60,14 +64,20 @@ Lanes receive(Unit& unit, Builder& b, const clc::Variable& variable, const clc::
 
 } // namespace
 
-Routine& UnitTranslator::routine(const clc::Function& function) {
-    if (const auto found = routines_.find(&function); found != routines_.end()) return *found->second;
+Routine& UnitTranslator::routine(const clc::Function& function, const Knowledge& known) {
+    if (const auto found = routines_.find({&function, known}); found != routines_.end())
+        return *found->second;
+    if (!known.empty() && ++specialized_ > most_specialized)
+        throw Unsupported(
+            fmt::format("lazycl: the kernel is too large. A function is copied for each set of images "
+                        "and samplers that it is given, and that would take over {} copies.",
+                        most_specialized));
     std::list<Routine> made(1);
     made.front().name = function.name;
-    FunctionTranslator(*this, function, made.front()).run();
+    FunctionTranslator(*this, function, made.front(), known).run();
     unit.irregular |= function.has_goto;
     unit.routines.splice(unit.routines.end(), made);
-    return *(routines_[&function] = &unit.routines.back());
+    return *(routines_[{&function, known}] = &unit.routines.back());
 }
 
 Routine& UnitTranslator::helper(std::string_view name, Scalar scalar) {
@@ -117,7 +127,7 @@ Unit translate(const clc::Kernel& kernel) {
     UnitTranslator shared;
     shared.exchange_slots = kernel.exchange_slots;
     shared.exchange_bytes = kernel.exchange_bytes;
-    Routine& body = shared.routine(*kernel.function);
+    Routine& body = shared.routine(*kernel.function, knowledge_of(kernel));
     Routine& root = shared.unit.routines.emplace_back();
     root.name = kernel.name;
     root.role = Routine::Role::kernel;

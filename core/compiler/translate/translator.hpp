@@ -47,14 +47,24 @@ Value half_from_bits(Builder& b, Value bits);
 Value bits_of_half(Builder& b, Value half);
 /// Of an f32.
 Value nearest_half(Builder& b, Value x);
+/// What is known of an image or a sampler: the kernel's parameter that it is, and a sampler's value.
+struct Known {
+    const clc::Parameter* parameter = nullptr;
+    std::optional<std::uint32_t> sampler;
+    auto operator<=>(const Known&) const = default;
+};
+/// By the positions of a function's parameters. It is translated once for each that it is called with.
+using Knowledge = std::map<std::size_t, Known>;
+/// images.cpp
+Knowledge knowledge_of(const clc::Kernel& kernel);
 
 /// What the functions of one kernel share. translate.cpp
 class UnitTranslator {
 public:
     /// Translates it if need be.
-    Routine& routine(const clc::Function& function);
+    Routine& routine(const clc::Function& function, const Knowledge& known = {});
     /// Makes `routine` serve for the function, which is then never translated.
-    void provide(const clc::Function& function, Routine& routine) { routines_[&function] = &routine; }
+    void provide(const clc::Function& function, Routine& routine) { routines_[{&function, {}}] = &routine; }
     /// The function lz_NAME of builtins.cl, for that type.
     Routine& helper(std::string_view name, Scalar scalar);
     Object* object(const clc::Variable& variable);
@@ -71,7 +81,8 @@ public:
     bool zeroes_unset_objects = true;
 
 private:
-    std::unordered_map<const clc::Function*, Routine*> routines_;
+    std::map<std::pair<const clc::Function*, Knowledge>, Routine*> routines_;
+    std::size_t specialized_ = 0;
     std::unordered_map<const clc::Variable*, Object*> objects_;
     std::uint32_t tags_ = 0;
     Object* exchange_ = nullptr;
@@ -82,8 +93,9 @@ Lanes load_lanes(Builder& b, const Address& address, const CType& type);
 
 class FunctionTranslator {
 public:
-    FunctionTranslator(UnitTranslator& shared, const clc::Function& function, Routine& routine)
-        : shared_(shared), function_(function), b(routine, routine.body) {}
+    FunctionTranslator(UnitTranslator& shared, const clc::Function& function, Routine& routine,
+                       const Knowledge& known)
+        : shared_(shared), function_(function), known_(known), b(routine, routine.body) {}
     void run();
 
 private:
@@ -158,8 +170,14 @@ private:
     Lanes atomic(const Expr& expr, const std::vector<Lanes>& operands);
     void async_copy(const Expr& expr, const std::vector<Lanes>& operands);
 
+    // images.cpp
+    [[nodiscard]] std::optional<Known> known(const Expr& argument) const;
+    [[nodiscard]] Knowledge passed_on(const Expr& call) const;
+    Lanes image(const Expr& expr, std::vector<Lanes> operands);
+
     UnitTranslator& shared_;
     const clc::Function& function_;
+    const Knowledge& known_;
     Builder b;
     std::unordered_map<const clc::Variable*, std::vector<Register*>> registers_;
 

@@ -176,7 +176,6 @@ void check_refusals(Trial& trial) {
     });
     trial.expect_refusal<CompileError>("a write through a cast-away const", "const",
                                        [&] { call("*(global int*)in = 1;"); });
-    trial.expect_refusal<CompileError>("an image", "image", [&] { call("image2d_t picture;"); });
     trial.expect_refusal<CompileError>("OpenCL C 2.0", "2.0",
                                        [&] { call("*out = work_group_reduce_add(1);"); });
     trial.expect_refusal<ArgumentError>("a certain overrun", "'in'",

@@ -20,6 +20,7 @@ from ._errors import (
     OutOfMemory,
     Unsupported,
 )
+from ._images import Image, image, sampler
 from ._jobs import (
     Difference,
     Job,
@@ -45,4 +46,5 @@ __all__ = [
     "Space", "Stats", "StoreReport", "TraceEvent", "Unsupported", "Verification", "VerifiedOutput", "consume",
     "default_runtime", "devices", "languages", "load_code", "load_job", "local", "merkle_ids", "out",
     "save_job", "strict_source", "strict_version", "to_dot", "verify",
+    "Image", "image", "sampler",
 ]  # fmt: skip

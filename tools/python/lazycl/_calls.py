@@ -15,6 +15,7 @@ from . import _core
 from ._blob import Blob, BlobLike, wrap_data
 from ._dlpack import SupportsDLPack
 from ._errors import ArgumentError, require
+from ._images import Image
 from ._varying import plain, varies
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def give_back_consumed(args: object) -> None:
 
 Number: TypeAlias = int | float | np.integer[Any] | np.floating[Any] | np.bool_
 Data: TypeAlias = BlobLike | NDArray[Any] | SupportsDLPack | bytes
-Argument: TypeAlias = Data | Number | complex | np.generic | Sequence[Number] | Space | Consumed
+Argument: TypeAlias = Data | Number | complex | np.generic | Sequence[Number] | Space | Consumed | Image | None
 Arguments: TypeAlias = Sequence[Argument] | Mapping[str, Argument]
 Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
@@ -126,6 +127,10 @@ def plain_value(runtime: _core.Runtime, code: object, place: str | int, value: A
     is_kernel = isinstance(code, str) and code.lstrip().startswith("opencl1.2:")
     if is_kernel and isinstance(value, np.float16) and np.isnan(value) and value.tobytes() != b"\x00\x7e":
         return wrap_data(runtime, np.array([value]))  # no number can hold this NaN's bits
+    if value is None:
+        return "null"
+    if isinstance(value, Image):
+        return value._fields(runtime)
     if isinstance(value, np.integer | np.floating | np.bool_):
         return number_for(place, value)
     if isinstance(value, list | tuple):

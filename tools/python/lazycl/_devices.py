@@ -55,6 +55,8 @@ class Device(_DeviceTuple):
     exact_fma: bool
     constant_arguments: int
     unfit: str
+    images: bool
+    null_buffers: bool
 
     def _asdict(self) -> dict[str, Any]:
         return super()._asdict() | vars(self)

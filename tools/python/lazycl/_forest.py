@@ -6,6 +6,7 @@ Users' pickles name these classes, their fields and `restore`, so those stay.
 from __future__ import annotations
 
 import copyreg
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,9 +43,15 @@ class Reinterpret:
         return [Blob(blob._handle.as_type(self.type))]
 
 
+def _filled(value: _core.Constant | None, inputs: Iterator[_core.Blob]) -> _core.Constant | _core.Blob:
+    if isinstance(value, dict) and "pixels" in value:
+        return value | {"pixels": next(inputs)}
+    return next(inputs) if value is None else value
+
+
 @dataclass
 class Call:
-    """None, as the code or an argument, stands for the next input."""
+    """None, as the code, an argument or an image's pixels, stands for the next input."""
 
     code: bytes | None
     launch: _core.Launch
@@ -60,7 +67,7 @@ class Call:
             )
         inputs = (blob._handle for blob in blobs)
         code = next(inputs) if self.code is None else self.code
-        arguments = [(name, next(inputs) if value is None else value) for name, value in self.arguments]
+        arguments = [(name, _filled(value, inputs)) for name, value in self.arguments]
         made, _ = default_runtime()._handle.call_all(code, self.launch, arguments)
         return [Blob(made[output][1]) for output in self.outputs]
 

@@ -133,7 +133,7 @@ def holds_itself():
         ("load_code", lambda lz: lz.call(Path("kernel.cl"))),
         ("NoneType", lambda lz: lz.call(None)),
         ("NoneType", lambda lz: lz.call(ADD, None)),
-        ("argument 0 .*NoneType", lambda lz: lz.call(ADD, [None, 1])),
+        ("argument 0 .*dict", lambda lz: lz.call(ADD, [{}, 1])),
         ("name must be a str", lambda lz: lz.call(ADD, {0: 1})),
         ("global_size .* 1.5", lambda lz: lz.call(ADD, global_size=[1.5])),
         ("size of an output", lambda lz: lz.call(ADD, [lazycl.out(-1), 1])),

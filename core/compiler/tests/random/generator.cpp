@@ -1,6 +1,7 @@
 #include "generator.hpp"
 
 #include "group.hpp"
+#include "images.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -262,11 +263,14 @@ private:
 Family family_of(std::uint64_t seed) {
     using enum Family;
     constexpr std::array families{groups, groups,     lone_items, groups,     wide_chain,
-                                  groups, lone_items, groups,     wide_chain, small_chain};
+                                  groups, lone_items, images,     wide_chain, small_chain};
     return families[seed % families.size()];
 }
 
 Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilities) {
+    // Without floats, the seed gives a small chain.
+    if (family_of(seed) == Family::images && abilities.floats)
+        return generate_with_images(seed, kernels, abilities);
     return ProgramWriter(seed, abilities).write(kernels);
 }
 

@@ -14,9 +14,12 @@ enum class Family : std::uint16_t {
     wide_chain,
     /// Small calls over different ranges, each of which reads any elements of earlier results.
     small_chain,
+    /// Calls that read and write images, each of which reads the one before.
+    images,
 };
 
-/// Of ten seeds in a row, five give groups, two lone items, two a wide chain and one a small chain.
+/// Of ten seeds in a row, four give groups, two lone items, two a wide chain, one a small chain and one
+/// images.
 Family family_of(std::uint64_t seed);
 
 /// A seed gives the same program wherever the abilities are the same.

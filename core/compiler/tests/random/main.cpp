@@ -164,6 +164,7 @@ int main(int argc, char** argv) try {
     run.add_option("-j,--jobs", settings.jobs, "Programs at a time")->check(CLI::Range(1, 256));
     run.add_flag("--as-gpu", settings.as_gpu, "Give the device the code that is written for GPUs");
     const std::map<std::string, Family> families{{"groups", Family::groups},
+                                                 {"images", Family::images},
                                                  {"lone-items", Family::lone_items},
                                                  {"wide-chain", Family::wide_chain},
                                                  {"small-chain", Family::small_chain}};

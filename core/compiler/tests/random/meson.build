@@ -2,6 +2,7 @@ random_kernels_dep = declare_dependency(
   link_with: static_library(
     'random_kernels',
     'edits.cpp', 'expressions.cpp', 'generator.cpp', 'group_flow.cpp', 'group_memory.cpp', 'later_features.cpp',
+    'images.cpp',
     'program.cpp', 'reducer.cpp', 'shape.cpp', 'statements.cpp', 'worker.cpp', embed.process('collectives.cl'),
     dependencies: [headers_dep, boost_dep, json_dep], kwargs: test_options,
   ),

@@ -17,6 +17,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Program::Kind, {{Program::Kind::input, "input"},
                                              {Program::Kind::output, "output"},
                                              {Program::Kind::local, "local"},
                                              {Program::Kind::number, "number"},
+                                             {Program::Kind::null, "null"},
+                                             {Program::Kind::image, "image"},
                                              {Program::Kind::result, "result"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Input, scalar, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Call, kernel, global, local, offset, arguments, kept)
@@ -47,6 +49,13 @@ lazycl::Sizes sizes_of(const std::vector<std::size_t>& list) {
     return sizes;
 }
 
+lazycl::Image as_image(const lazycl::Argument::Value& pixels, std::size_t packed) {
+    const lazycl::Sizes size{packed & 255, packed >> 8 & 255, packed >> 16 & 255};
+    const auto format = std::bit_cast<lazycl::ImageFormat>(static_cast<std::uint32_t>(packed >> 32));
+    const auto* blob = std::get_if<lazycl::Blob>(&pixels);
+    return blob != nullptr ? image(*blob, size, format) : image(size, format);
+}
+
 struct Results {
     std::vector<lazycl::Blob> blobs;
     std::vector<std::string> names;
@@ -66,6 +75,10 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
             case Program::Kind::input: blob = lz.wrap(lazycl::Type::bytes, inputs.at(number)); break;
             case Program::Kind::result: blob = earlier.at(number); break;
             case Program::Kind::number: arguments.emplace_back(number); break;
+            case Program::Kind::null: arguments.emplace_back(nullptr); break;
+            case Program::Kind::image:
+                arguments.back().value = as_image(arguments.back().value, number);
+                continue;
             default: arguments.emplace_back(lazycl::bytes(number));
             }
             if (blob) arguments.emplace_back(blob);
@@ -111,6 +124,11 @@ Verdict compare(const Results& expected, const Results& actual) {
 }
 
 } // namespace
+
+std::size_t pack(const lazycl::ImageLayout& layout) {
+    return layout.size[0] | layout.size[1] << 8 | layout.size[2] << 16 |
+           std::size_t{std::bit_cast<std::uint32_t>(layout.format)} << 32;
+}
 
 std::string to_text(const Program& program) {
     return fmt::format("// {}\n{}", nlohmann::json(program).dump(), program.source);

@@ -14,8 +14,9 @@ struct Program {
         std::size_t count = 0;
     };
     /// What an argument's number means: which input, the bytes of a new output or of `local` memory, the
-    /// value itself, or which argument of the calls so far, as its call left it.
-    enum class Kind : std::uint8_t { input, output, local, number, result };
+    /// value itself, or which argument of the calls so far, as its call left it. An `image` is no argument of
+    /// its own: it gives the one before it the layout that `pack` made its number from.
+    enum class Kind : std::uint8_t { input, output, local, number, result, null, image };
     struct Call {
         std::string kernel;
         std::vector<std::size_t> global, local, offset;
@@ -34,6 +35,9 @@ struct Program {
     std::vector<Call> calls;
     std::string source;
 };
+
+/// For sizes below 256.
+std::size_t pack(const lazycl::ImageLayout& layout);
 
 /// The source, after a comment of one line that holds the rest as JSON.
 std::string to_text(const Program& program);
