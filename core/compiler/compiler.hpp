@@ -25,6 +25,8 @@ enum class Form : std::uint8_t {
 
 /// What is done to one work-item's work, before the items are laid on the device's.
 struct Shape {
+    /// No buffer has 1 GiB or more, so an offset follows from its low 32 bits.
+    bool has_small_buffers = false;
     auto operator<=>(const Shape&) const = default;
 };
 
@@ -37,6 +39,8 @@ struct Variant {
     Shape shape{};
     /// The `local` size doesn't divide the launch.
     bool uneven = false;
+    /// Whether the rows of the launch are long enough to fill the lanes of a vector.
+    bool fills_lanes = true;
     auto operator<=>(const Variant&) const = default;
 };
 
@@ -80,6 +84,10 @@ struct Lowered {
     std::size_t width = 1;
     std::size_t private_bytes = 0;
     bool loops = false;
+    /// So many of the user's work-items may run as one vector.
+    std::size_t lanes = 1;
+    /// See `find_shared_columns`.
+    bool shares_columns = false;
     /// See `Unit::notes`.
     std::vector<std::string> notes;
 };

@@ -28,8 +28,17 @@ ForkSize split_into_runs(const Lowered& lowered, const ForkSize& counts, std::si
     const std::size_t shortest = lowered.loops ? 1 : divide_up(2048, weight);
     std::size_t runs = std::clamp<std::size_t>(counts.items() / shortest, 1, 64 * device.compute_units);
     ForkSize result{counts.dimensions, {}, {1, 1, 1}};
+    if (lowered.shares_columns) {
+        // A block's columns stay in the cache, and so do its rows for the blocks beside it, which run next.
+        constexpr std::size_t width = 32, height = 12;
+        result.global = {divide_up(counts.global[0], width), divide_up(counts.global[1], height),
+                         std::min(counts.global[2], runs)};
+        if (counts.global[1] > 1 && result.items() >= 8 * device.compute_units && result.items() < id_limit)
+            return result;
+    }
     for (unsigned d = 3; d-- > 0;) {
-        result.global[d] = std::min(runs, counts.global[d]);
+        result.global[d] = std::min(
+            runs, divide_up(counts.global[d], d == 0 && lowered.form != Form::exact ? lowered.lanes : 1));
         runs = divide_up(runs, result.global[d]);
     }
     return result;

@@ -23,8 +23,13 @@ compiler_sources = files(
   'passes/expand_exact_sums.cpp', 'sums/accumulators.cpp',
   'print/print.cpp', 'print/values.cpp',
 )
+compiler_sources += files(
+  'analysis/liveness.cpp', 'lanes/accesses.cpp', 'lanes/control.cpp', 'lanes/gain.cpp', 'lanes/item_loop.cpp',
+  'lanes/spread.cpp', 'lanes/strides.cpp', 'passes/expand_private_atomics.cpp', 'passes/form_lanes.cpp',
+  'passes/find_shared_columns.cpp', 'passes/outline_entry.cpp', 'passes/spread_objects.cpp', 'print/vectors.cpp',
+)
 compiler_lib = static_library(
-  'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl'),
+  'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl', 'print/vectors.cl'),
   embed.process('sums/exact.cl'),
   embed.process('library/flushing.cl', 'library/soft_float.cl'),
   embed.process('translate/images.cl'),

@@ -90,7 +90,8 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
         RUN(cut_at_barriers, unit, variant.local);
     }
     simplify(unit);
-    RUN(merge_accesses, unit, tuning.wide_bytes);
+    const bool in_lanes = tuning.lanes != 0 && variant.fills_lanes && variant.form != Form::group;
+    RUN(merge_accesses, unit, in_lanes ? 16 : tuning.wide_bytes);
     RUN(hint_loops, unit, variant.form, tuning);
     supply(unit, lowered);
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
@@ -100,6 +101,15 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
     RUN(forward_values, unit);
     RUN(remove_dead_code, unit);
+    if (tuning.loops_over_items && variant.form == Form::padded) RUN(find_shared_columns, unit);
+    if (in_lanes) {
+        RUN(form_lanes, unit, variant, tuning);
+        // The second round sees which of the registers that the first left alone in a loop never change.
+        for (int round = 0; round < 2; ++round) RUN(forward_values, unit);
+        RUN(remove_dead_code, unit);
+    }
+    if (variant.form == Form::exact && tuning.loops_over_items) RUN(expand_private_atomics, unit);
+    if (tuning.copies_entries && unit.root().lanes > 1) RUN(outline_entry, unit);
     RUN(restrict_buffers, unit, target_);
 }
 
@@ -120,7 +130,9 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
     } else {
         RUN(launch_items, unit, lowered.form, target_.tuning);
     }
-    finish(unit, {lowered.form, variant.local}, lowered);
+    Variant laid = variant;
+    laid.form = lowered.form;
+    finish(unit, laid, lowered);
     return unit;
 }
 

@@ -36,10 +36,10 @@ constexpr Tuning nvidia{.wide_bytes = 16,
 // Six rows of 64 bytes are twelve of AVX2's sixteen registers.
 constexpr Tuning intel{
     .loops_over_items = true, .panel_rows = 6, .panel_bytes = 64, .span = 16384, .span_items = 1};
-// At the four lanes that LLVM would choose, `exp` waits on its own latency.
 constexpr Tuning pocl{.loops_over_items = true,
                       .warms_up = true,
-                      .long_math_lanes = 16,
+                      .copies_entries = true,
+                      .lanes = 16,
                       .panel_rows = 6,
                       .panel_bytes = 64,
                       .span = 16384,

@@ -49,13 +49,16 @@ struct Tuning {
     bool loops_over_items = false;
     /// The driver makes machine code at a kernel's first launch, so a fused one is launched once in vain.
     bool warms_up = false;
+    /// It compiles an entry several times over, so long code is better kept in a routine.
+    bool copies_entries = false;
     /// The widest load or store that is worth forming, in bytes.
     unsigned wide_bytes = 0;
     /// By how much a short loop that loads is unrolled, by itself and in a fused group. 0 leaves it free.
     unsigned unroll = 0;
     unsigned fused_unroll = 0;
-    /// The vector width for a loop over items with float `exp` or `sigmoid`. 0 leaves it free.
-    unsigned long_math_lanes = 0;
+    /// How many work-items run as the lanes of one vector: 16, or 0 for a driver that isn't known to be built
+    /// on Clang, whose extensions the vectors need.
+    unsigned lanes = 0;
 
     /// The work-items of a group, where the choice is ours: in general, for element-wise calls, and at most
     /// for fused ones. The driver must be able to run the last however many registers a kernel needs.

@@ -13,6 +13,7 @@ std::uint64_t alignment_after(std::uint64_t alignment, std::uint64_t step) {
 } // namespace
 
 Value Builder::emit(Instruction instruction) {
+    if (instruction.is(Opcode::get)) instruction.lanes = instruction.held->lanes;
     if (instruction.is_pure())
         if (const Value simpler = simplified(*this, instruction)) return simpler;
     append(routine.create(std::move(instruction)));

@@ -103,7 +103,8 @@ private:
 
 /// The bits of a pure instruction whose operands are all constants, if they can be known.
 std::optional<std::uint64_t> fold(const Instruction& instruction);
-/// A simpler value that a pure instruction equals, or null. It may put a constant operand second.
+/// A simpler value that a pure instruction equals, or null. It may put a constant operand second, and it
+/// sets `lanes`.
 Value simplified(Builder& b, Instruction& instruction);
 /// The function of the math library that a `math` instruction calls: "lzm_exp_f32".
 std::string math_name(const Instruction& instruction);

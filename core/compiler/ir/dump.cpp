@@ -82,7 +82,9 @@ private:
         const std::string indent(2 * std::min<std::size_t>(depth, 40), ' ');
         for (const Instruction* it : region) {
             const auto rest = words(*it);
-            text_ += indent + (it->type == nothing ? "" : fmt::format("{} {} = ", name(it), name(it->type)));
+            const std::string lanes = it->lanes > 1 ? fmt::format("x{}", it->lanes) : "";
+            text_ += indent +
+                     (it->type == nothing ? "" : fmt::format("{} {}{} = ", name(it), name(it->type), lanes));
             if (it->is(Opcode::call)) text_ += name(it) + " = ";
             text_ += fmt::format("{}\n", fmt::join(rest, " "));
             for (const Region& inner : it->regions) {

@@ -116,6 +116,11 @@ Value simpler_unary(Builder& b, const Instruction& it) {
 } // namespace
 
 Value simplified(Builder& b, Instruction& it) {
+    it.lanes = it.is(Opcode::lane_number) || it.is(Opcode::with_lane) ? it.bits : 1;
+    if (it.is(Opcode::lane) || it.is(Opcode::any_lane))
+        return it.operands[0]->lanes == 1 ? it.operands[0] : nullptr;
+    if (it.lanes > 1) return nullptr;
+    for (const Instruction* operand : it.operands) it.lanes = std::max(it.lanes, operand->lanes);
     if (const auto bits = fold(it)) return b.constant(it.type, *bits);
     if (it.is(Opcode::select)) return simpler_select(b, it.operands[0], it.operands[1], it.operands[2]);
     if (it.operands.size() == 1) return simpler_unary(b, it);

@@ -1,7 +1,8 @@
 // The compiler's representation of a kernel.
 //
-// It is scalar: a user's vector is so many values, and a struct is bytes in an object. An integer narrower
-// than 32 bits is kept extended in an i32. The strict rules are spelt out when the tree is translated, and no
+// It is scalar until `form_lanes`: a user's vector is so many values, and a struct is bytes in an object. An
+// integer narrower than 32 bits is kept extended in an i32.
+// The strict rules are spelt out when the tree is translated, and no
 // instruction has an undefined case, so no pass needs to know them. opcodes.def lists the instructions.
 #pragma once
 
@@ -73,6 +74,7 @@ struct Register {
     /// Its position in Routine::registers.
     std::uint32_t id = 0;
     std::string name;
+    std::uint8_t lanes = 1;
 };
 
 /// Bytes that start at a multiple of 16. Two objects overlap only if neither is written.
@@ -90,6 +92,10 @@ struct Object {
     std::uint32_t tag = 0;
     /// Of a constant.
     std::vector<std::uint8_t> contents;
+    /// It is private, but serves all the work-items of a loop over them.
+    bool is_shared = false;
+    /// So many spare bytes lie before it and after it.
+    std::uint64_t margin = 0;
 };
 
 struct Choice {
@@ -133,6 +139,8 @@ struct Instruction {
     std::vector<Choice> objects;
     Access access;
     LoopHints hints;
+    /// More than 1 for a vector. A scalar may stand wherever a vector can, as the same in all lanes.
+    std::uint8_t lanes = 1;
 
     [[nodiscard]] Nature nature() const { return info(opcode).nature; }
     [[nodiscard]] bool is(Opcode other) const { return opcode == other; }
@@ -191,6 +199,8 @@ struct Routine {
     std::optional<std::array<std::size_t, 3>> required_local;
     /// Of an entry: the driver may not make vectors of its work-items.
     bool keeps_items_scalar = false;
+    /// Of an entry: the most work-items that it runs as one vector.
+    unsigned lanes = 1;
 
     [[nodiscard]] bool is_entry() const { return role == Role::entry; }
     [[nodiscard]] bool takes(const Object* object) const;
@@ -225,6 +235,8 @@ struct Unit {
     std::list<Object> objects;
     /// Loops are not all the user's own, so work-items may meet at a barrier in different rounds of one.
     bool irregular = false;
+    /// See `find_shared_columns`.
+    bool shares_columns = false;
     /// For people and tests: what a pass did, or why it left something alone. Each is "PASS: a sentence".
     std::vector<std::string> notes;
 

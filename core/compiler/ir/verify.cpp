@@ -33,6 +33,14 @@ bool fits_signature(const Instruction& it, std::string_view signature) {
     return true;
 }
 
+bool has_right_lanes(const Instruction& it) {
+    if (it.is(Opcode::lane)) return it.operands[1]->lanes == 1;
+    const unsigned lanes = it.held ? it.held->lanes : it.lanes;
+    return it.is(Opcode::any_lane) || std::ranges::all_of(it.operands, [&](const Instruction* operand) {
+               return operand->lanes == 1 || operand->lanes == lanes;
+           });
+}
+
 class Verifier {
 public:
     Verifier(const Routine& routine, const std::set<const Routine*>& earlier)
@@ -47,6 +55,7 @@ public:
                             (operand->nature() == Nature::floating || visible_[operand->id]),
                         "uses a value that it can't see");
             require(is_well_typed(*it), "has a wrong type");
+            require(has_right_lanes(*it), "has a wrong number of lanes");
             require(in_loop || !it->is(Opcode::break_), "is outside a loop");
             require(it->regions.size() == (it->is(Opcode::if_)    ? 2
                                            : it->is(Opcode::loop) ? 1
@@ -96,6 +105,8 @@ private:
         case Opcode::load: return holds_its_bytes(it.type);
         case Opcode::store:
             return it.operands.size() == 2U + it.access.lanes && holds_its_bytes(it.operands[2]->type);
+        case Opcode::scatter:
+            return it.operands.size() == 3U + it.access.lanes && holds_its_bytes(it.operands[3]->type);
         case Opcode::atomic: return is_integer(it.type) && it.operands.back()->type == it.type;
         case Opcode::call:
             return earlier_.contains(it.callee) &&

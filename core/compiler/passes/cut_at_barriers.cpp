@@ -12,6 +12,7 @@
 #include "compiler/analysis/uniformity.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/spread_objects.hpp"
 
 #include <set>
 #include <stdexcept>
@@ -28,6 +29,7 @@ public:
 
     void run() {
         split(entry_.body);
+        compute_indices_again(Uniformity(entry_));
         repair_scopes(entry_);
         const Uniformity uniformity(entry_);
         for (const Instruction* branch : shared_branches_)
@@ -57,6 +59,43 @@ private:
         }
     }
 
+    /// An integer that follows from the work-item's ids is computed in each stretch that uses it. Loaded from
+    /// an array, it would no longer be seen to step from one work-item to the next.
+    void compute_indices_again(const Uniformity& uniformity) {
+        const std::size_t known = entry_.instructions.size();
+        const std::function<bool(Value, int&)> follows = [&](Value value, int& budget) {
+            if (!uniformity.varies(value)) return true;
+            const bool is_cheap = value->nature() == Nature::cheap ||
+                                  (value->is_pure() && value->operands.back()->is(Opcode::constant)) ||
+                                  value->is(Opcode::at_most);
+            return --budget > 0 && is_cheap && !is_float(value->type) &&
+                   std::ranges::all_of(value->operands,
+                                       [&](Value operand) { return follows(operand, budget); });
+        };
+        std::vector<std::pair<Value*, Value>> changes;
+        for (Instruction* stretch : stretches_) {
+            Region& work = stretch->regions[0];
+            std::vector<Value> own(known);
+            walk(work, [&](Instruction& it) { own[it.id] = &it; });
+            Region start;
+            Builder b(entry_, start);
+            const std::function<Value(Value)> again = [&](Value value) {
+                if (!uniformity.varies(value)) return value;
+                if (own[value->id]) return own[value->id];
+                Instruction copy = *value;
+                for (Value& operand : copy.operands) operand = again(operand);
+                return own[value->id] = b.emit(std::move(copy));
+            };
+            walk(work, [&](Instruction& it) {
+                for (Value& operand : it.operands)
+                    if (int budget = 64; is_integer(operand->type) && follows(operand, budget))
+                        changes.emplace_back(&operand, again(operand));
+            });
+            work.insert(work.begin(), start.begin(), start.end());
+        }
+        for (const auto& [operand, value] : changes) *operand = value;
+    }
+
     /// An object lasts unless it is only used where it has been cleared within the same stretch.
     void find_lasting_objects(const Region& region, std::set<const Object*>& fresh) {
         std::vector<const Object*> cleared;
@@ -64,8 +103,9 @@ private:
             if (it->is(Opcode::clear) && fresh.insert(it->object()).second) cleared.push_back(it->object());
             for (const Choice& choice : it->objects)
                 if (choice.object->space == AddressSpace::private_ && !choice.object->read_only &&
-                    !fresh.contains(choice.object))
-                    lasting_.try_emplace(choice.object, (choice.object->bytes + 15) / 16 * 16);
+                    !fresh.contains(choice.object) &&
+                    std::ranges::find(lasting_, choice.object) == lasting_.end())
+                    lasting_.push_back(choice.object);
             for (const Region& inner : it->regions) find_lasting_objects(inner, fresh);
         }
         for (const Object* object : cleared) fresh.erase(object);
@@ -125,7 +165,9 @@ private:
 
     Address saved(Builder& b, const Register* held, Value item) {
         Object*& array = arrays_[held];
-        if (!array) array = unit_.new_object({.name = held->name, .bytes = items_ * size_of(held)});
+        if (!array)
+            array =
+                unit_.new_object({.name = held->name, .bytes = items_ * size_of(held), .is_shared = true});
         return b.element(b.start_of(array), item, size_of(held));
     }
 
@@ -142,16 +184,12 @@ private:
     }
 
     void spread_lasting_objects() {
-        rewrite(entry_, [&](Builder& b, Instruction& it) {
-            std::set<const Object*> done;
-            for (const Choice& choice : it.objects)
-                if (const auto found = lasting_.find(choice.object);
-                    found != lasting_.end() && done.insert(choice.object).second)
-                    redirect(b, it, choice.object, choice.object,
-                             b.with(Opcode::multiply, item_at_.at(&it), found->second));
-            return keep;
+        const ObjectSpreader spreader(unit_, entry_.body, lasting_, items_);
+        rewrite(entry_, [&](Builder& b, Instruction& it) -> Replacement {
+            if (!item_at_.contains(&it)) return keep;
+            spreader.append(b, it, item_at_.at(&it));
+            return &it;
         });
-        for (const auto& [object, stride] : lasting_) object->bytes = items_ * stride;
     }
 
     Unit& unit_;
@@ -159,53 +197,22 @@ private:
     std::array<std::size_t, 3> local_;
     std::size_t items_;
     std::vector<Instruction*> stretches_, shared_branches_;
-    /// With the distance between two work-items' copies.
-    std::unordered_map<Object*, std::uint64_t> lasting_;
+    std::vector<Object*> lasting_;
     std::unordered_map<const Register*, Object*> arrays_;
     std::unordered_map<const Instruction*, Value> item_at_;
 };
 
-/// No other work-item runs meanwhile, so it is a load and a store.
-Value without_atomic(Builder& b, const Instruction& atomic) {
-    Instruction access = atomic;
-    access.operands.resize(2);
-    access.opcode = Opcode::load;
-    const Value old = b.emit(access);
-    const Value given = atomic.operands.back();
-    const auto is_less = [&] {
-        return b.compare(atomic.bits == 1 ? Opcode::signed_less : Opcode::unsigned_less, given, old);
-    };
-    Value stored = given;
-    switch (atomic.builtin) {
-    case Builtin::atomic_add: stored = b.add(old, given); break;
-    case Builtin::atomic_and: stored = b.apply(Opcode::bit_and, old, given); break;
-    case Builtin::atomic_or: stored = b.apply(Opcode::bit_or, old, given); break;
-    case Builtin::atomic_xor: stored = b.apply(Opcode::bit_xor, old, given); break;
-    case Builtin::atomic_min: stored = b.select(is_less(), given, old); break;
-    case Builtin::atomic_max: stored = b.select(is_less(), old, given); break;
-    case Builtin::atomic_cmpxchg:
-        stored = b.select(b.compare(Opcode::equal, old, atomic.operands[2]), given, old);
-        break;
-    default: break;
-    }
-    access.opcode = Opcode::store;
-    access.type = nothing;
-    access.operands.push_back(stored);
-    b.emit(std::move(access));
-    return old;
-}
-
 void make_local_memory_private(Unit& unit) {
-    for (Object& object : unit.objects)
-        if (object.space == AddressSpace::local && !unit.root().takes(&object))
-            object.space = AddressSpace::private_;
-    for (Routine& routine : unit.routines)
-        rewrite(routine, [](Builder& b, Instruction& it) -> Replacement {
-            if (!it.is_access() || it.access.space != AddressSpace::local) return keep;
-            it.access.space = AddressSpace::private_;
-            it.access.is_volatile = false;
-            return it.is(Opcode::atomic) ? without_atomic(b, it) : keep;
-        });
+    for (Object& object : unit.objects) {
+        if (object.space != AddressSpace::local || unit.root().takes(&object)) continue;
+        object.space = AddressSpace::private_;
+        object.is_shared = true;
+    }
+    walk(unit, [](Instruction& it) {
+        if (!it.is_access() || it.access.space != AddressSpace::local) return;
+        it.access.space = AddressSpace::private_;
+        it.access.is_volatile = false;
+    });
 }
 
 } // namespace

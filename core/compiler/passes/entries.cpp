@@ -63,9 +63,10 @@ OwnRun::OwnRun(Builder& b, Value size, unsigned dimension) {
     const Value runs = b.query(Builtin::get_num_groups, dimension);
     const Value last = b.with(Opcode::subtract, size, 1);
     const Value share = b.with(Opcode::add, b.apply(Opcode::unsigned_divide, last, runs), 1);
-    // Long runs are whole numbers of vectors.
-    const Value rounded = b.with(Opcode::bit_and, b.with(Opcode::add, share, 31), ~std::uint64_t{31});
-    const Value length = b.select(b.below(b.constant(i64, 256), share), rounded, share);
+    // Runs are whole numbers of vectors, unless they are very short.
+    const Value rounded = b.with(Opcode::bit_and, b.with(Opcode::add, share, 15), ~std::uint64_t{15});
+    const Value length =
+        dimension == 0 ? b.select(b.below(b.constant(i64, 8), share), rounded, share) : share;
     first_ = b.multiply(b.query(Builtin::get_group_id, dimension), length);
     const Value next = b.add(first_, length);
     end_ = b.select(b.below(next, size), next, size);

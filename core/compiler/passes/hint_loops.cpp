@@ -1,4 +1,4 @@
-// Tells the driver how to unroll and vectorise loops, where the target knows better than it does.
+// Tells the driver how to unroll loops, where the target knows better than it does.
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -26,16 +26,6 @@ bool is_short_and_loads(const Region& body) {
     return suits && loads && size <= most_instructions;
 }
 
-/// These two have no branch, and work in double.
-bool has_long_math(const Region& body) {
-    bool found = false;
-    walk(body, [&](const Instruction& it) {
-        found |= it.is(Opcode::math) && it.type == f32 &&
-                 (it.builtin == Builtin::exp || it.builtin == Builtin::sigmoid);
-    });
-    return found && !contains(body, Opcode::loop);
-}
-
 } // namespace
 
 void hint_loops(Unit& unit, Form form, const Tuning& tuning) {
@@ -43,14 +33,9 @@ void hint_loops(Unit& unit, Form form, const Tuning& tuning) {
                             : form == Form::group ? tuning.fused_unroll
                                                   : 0;
     walk(unit, [&](Instruction& it) {
-        if (!it.is(Opcode::loop)) return;
-        const Region& body = it.regions[0];
-        LoopHints& hints = it.hints;
-        if (hints.over_items) {
-            if (has_long_math(body)) hints.vector_width = tuning.long_math_lanes;
-            return;
-        }
-        if (unroll != 0 && !hints.unroll && is_short_and_loads(body)) hints.unroll = unroll;
+        if (it.is(Opcode::loop) && !it.hints.over_items && !it.hints.unroll && unroll != 0 &&
+            is_short_and_loads(it.regions[0]))
+            it.hints.unroll = unroll;
     });
 }
 

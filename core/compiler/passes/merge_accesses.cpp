@@ -1,5 +1,4 @@
-// Makes one wide access of neighbouring ones that are aligned as a whole. These are the only vectors that a
-// driver sees.
+// Makes one wide access of neighbouring ones that are aligned as a whole.
 //
 //     v1 = load x[v0]                v3 = load x[v0] 2 x 4 bytes
 //     v2 = load x[v0 + 4]      ->    v1 = part v3 #0

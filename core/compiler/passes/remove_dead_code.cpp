@@ -49,7 +49,7 @@ private:
             any = true;
             for (const Instruction* operand : it.operands) needed_[operand->id] = true;
             if (it.is(Opcode::get)) live.set(slots_[it.held->id]);
-            const bool reads = it.is(Opcode::load) || it.is(Opcode::atomic);
+            const bool reads = it.is(Opcode::load) || it.is(Opcode::gather) || it.is(Opcode::atomic);
             if (reads && sole_.contains(it.object())) again_ |= read_.insert(it.object()).second;
         }
         return any;
@@ -60,6 +60,7 @@ private:
         case Opcode::set: return live.test_set(slots_[it.held->id], false);
         case Opcode::load: return it.access.is_volatile;
         case Opcode::store:
+        case Opcode::scatter:
         case Opcode::clear: return !sole_.contains(it.object()) || read_.contains(it.object());
         case Opcode::call: return !it.callee->is_library;
         case Opcode::break_: live = *after_loop; return true;

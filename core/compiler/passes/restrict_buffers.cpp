@@ -20,7 +20,8 @@ void restrict_buffers(Unit& unit, const Target& target) {
                 const Object& object = *choice.object;
                 const bool is_output =
                     !object.read_only && (!routine.is_entry() || object.space == AddressSpace::global);
-                reads_back[&routine] |= !it.is(Opcode::store) && is_output && routine.takes(&object);
+                reads_back[&routine] |=
+                    !it.is(Opcode::store) && !it.is(Opcode::scatter) && is_output && routine.takes(&object);
             }
         });
         if (routine.role == Routine::Role::function ||

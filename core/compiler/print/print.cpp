@@ -12,6 +12,9 @@ namespace {
 constexpr std::string_view helpers_text =
 #include "helpers.cl.inc"
     ;
+constexpr std::string_view vectors_text =
+#include "vectors.cl.inc"
+    ;
 constexpr std::string_view both_spaces = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
 
 std::uint64_t words_in(const Object& object) { return std::max<std::uint64_t>((object.bytes + 3) / 4, 1); }
@@ -57,8 +60,13 @@ void Printer::program(const Unit& unit, Lowered& lowered) {
         source += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                   "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
     if (!helpers_.empty()) source += fmt::format("{}{}\n", helpers_text, fmt::join(helpers_, "\n"));
+    if (!masks_.empty())
+        source += fmt::format("{}{}\n{}\n", vectors_text, fmt::join(masks_, "\n"),
+                              fmt::join(vector_helpers_, "\n"));
     source += declarations_ + text_;
     lowered.entry = name(unit.routines.back());
+    lowered.shares_columns = unit.shares_columns;
+    lowered.lanes = unit.root().lanes;
     lowered.notes = unit.notes;
     lowered.parameter_bytes =
         parameter_bytes(unit.routines.back()) + sizeof(std::uint64_t) * views_.positions.size();
@@ -101,9 +109,10 @@ std::string Printer::shift_views(const Routine& entry, std::vector<std::string>&
 void Printer::declare(const Routine& routine, const Object& object) {
     if (routine.takes(&object)) return;
     const std::string& own = objects_.of(&object, object.name);
-    const std::string array = fmt::format("{} uint {}[{}] __attribute__((aligned(16)))",
-                                          name_of(object.space), own, words_in(object));
-    if (object.space == AddressSpace::private_) private_bytes_ += object.bytes;
+    const std::string array =
+        fmt::format("{} uint {}[{}] __attribute__((aligned({})))", name_of(object.space), own,
+                    words_in(object) + object.margin / 2, object.is_shared ? 64 : 16);
+    if (object.space == AddressSpace::private_) private_bytes_ += object.bytes + 2 * object.margin;
     if (object.space != AddressSpace::constant)
         line(array + ";");
     else if (declared_.insert(own).second)
@@ -139,7 +148,8 @@ void Printer::routine(const Routine& routine) {
     walk(routine.body, [&](const Instruction& it) {
         if (!it.held || is_declared[it.held->id]) return;
         is_declared[it.held->id] = true;
-        line(fmt::format("{} {} = 0;", type_name(it.held->type), registers_.of(it.held, it.held->name)));
+        line(fmt::format("{} {} = 0;", vector_name(it.held->type, it.held->lanes),
+                         registers_.of(it.held, it.held->name)));
     });
     --depth_;
     std::string head = std::exchange(text_, {});
@@ -169,8 +179,11 @@ void Printer::region(const Region& region) {
 }
 
 void Printer::statement(const Instruction& it) {
+    if (it.lanes > 1 || it.is(Opcode::lane) || it.is(Opcode::any_lane)) return vector_statement(it);
     switch (it.opcode) {
-    case Opcode::set: return line(fmt::format("{} = {};", registers_.of(it.held), name(it.operands[0])));
+    case Opcode::set:
+        return line(
+            fmt::format("{} = {};", registers_.of(it.held), as_vector(it.operands[0], it.held->lanes)));
     case Opcode::store: {
         const std::string target = accessed(it, it.operands[2]->type);
         return line(fmt::format("{} = {};", target, stored(it)));
@@ -199,7 +212,10 @@ void Printer::statement(const Instruction& it) {
 
 void Printer::branch(const Instruction& it) {
     const bool inverted = it.regions[0].empty();
-    line(fmt::format("if ({}{}) {{", inverted ? "!" : "", name(it.operands[0])));
+    const std::string condition = (inverted ? "!" : "") + name(it.operands[0]);
+    line(fmt::format(
+        fmt::runtime(it.bits == 1 && !inverted ? "if (__builtin_expect({}, 1)) {{" : "if ({}) {{"),
+        condition));
     region(it.regions[inverted ? 1 : 0]);
     if (!inverted && !it.regions[1].empty()) {
         line("} else {");

@@ -2,7 +2,7 @@
 //
 // Each instruction is one statement on bool, uint, ulong, float or double. Memory is bytes, reached by a cast
 // at each access. Control is `if`, `for (;;)` and `break`. There is no struct but to pass bytes by value, no
-// pointer in a variable, and no vector but in a wide load or store.
+// pointer in a variable, and no vector but in a wide load or store, or where `form_lanes` made one.
 #pragma once
 
 #include "compiler/compiler.hpp"

@@ -10,6 +10,12 @@ namespace lazycl::compiler {
 std::string_view type_name(ValueType type);
 /// The unsigned integer of so many bytes.
 std::string_view word_name(unsigned bytes);
+/// A mask is a vector of ints.
+std::string vector_name(ValueType type, unsigned lanes);
+std::string literal(ValueType type, std::uint64_t bits);
+/// {0}, {1} and {2} are the operands, {T} is the result's type, and {S} the signed integer of the first
+/// operand.
+std::string_view pattern_for(Opcode opcode);
 
 class Printer {
 public:
@@ -36,7 +42,7 @@ private:
     // values.cpp
     std::string name(const Instruction* value);
     std::string expression(const Instruction& it);
-    std::string math(const Instruction& it);
+    std::string own_math(const Instruction& it, const std::string& x, const std::string& y);
     std::string atomic(const Instruction& it);
     /// A pointer to bytes.
     std::string start(const Object& object);
@@ -46,6 +52,18 @@ private:
     std::string stored(const Instruction& store);
     /// Declares a type that may alias any other.
     std::string aliasing(const std::string& type);
+
+    // vectors.cpp
+    void vector_statement(const Instruction& it);
+    std::string vector_expression(const Instruction& it, unsigned lanes);
+    std::string as_vector(const Instruction* value, unsigned lanes);
+    void define(const std::string& variable, const std::string& type, const std::string& value);
+    void gather(const Instruction& it);
+    std::string part_of_gather(const Instruction& it);
+    void scatter(const Instruction& it);
+    std::string at_lane(const Instruction& access, unsigned lane, unsigned count);
+    /// A call without its closing bracket.
+    std::string slow_access(const Instruction& it);
 
     Names routines_{"f"}, entries_{"strict"}, objects_{"m"}, registers_{"r"}, values_{"v"};
     const Views& views_;
@@ -57,6 +75,8 @@ private:
     std::set<std::string> declared_;
     /// The uses of the macros of helpers.cl, for instructions that C leaves partly undefined.
     std::set<std::string> helpers_;
+    /// And of those of vectors.cl.
+    std::set<std::string> masks_, vector_helpers_;
     bool uses_doubles_ = false, uses_atomics64_ = false;
     std::size_t private_bytes_ = 0;
 };

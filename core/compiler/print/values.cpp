@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 namespace lazycl::compiler {
-namespace {
 
 std::string literal(ValueType type, std::uint64_t bits) {
     if (type == boolean) return bits != 0 ? "true" : "false";
@@ -16,8 +15,6 @@ std::string literal(ValueType type, std::uint64_t bits) {
     return fmt::format("as_{}({})", type_name(type), literal(integer_of(bits_of(type) / 8), bits));
 }
 
-/// {0}, {1} and {2} are the operands, {T} is the result's type, and {S} the signed integer of the first
-/// operand.
 std::string_view pattern_for(Opcode opcode) {
     switch (opcode) {
     case Opcode::add: return "{0} + {1}";
@@ -61,6 +58,8 @@ std::string_view pattern_for(Opcode opcode) {
     }
 }
 
+namespace {
+
 std::string_view signed_name(ValueType type) { return type == i64 ? "long" : "int"; }
 
 } // namespace
@@ -86,7 +85,7 @@ std::string Printer::expression(const Instruction& it) {
     case Opcode::get: return registers_.of(it.held);
     case Opcode::load: return accessed(it, it.type);
     case Opcode::atomic: return atomic(it);
-    case Opcode::math: return math(it);
+    case Opcode::math: return own_math(it, x[0], x[1]);
     case Opcode::part:
         return fmt::format(fmt::runtime(it.operands[0]->callee ? "{}_{}" : "{}.s{:x}"), name(it.operands[0]),
                            it.bits);
@@ -126,11 +125,10 @@ std::string Printer::expression(const Instruction& it) {
                        fmt::arg("T", type_name(it.type)), fmt::arg("S", signed_name(it.operands[0]->type)));
 }
 
-std::string Printer::math(const Instruction& it) {
+std::string Printer::own_math(const Instruction& it, const std::string& x, const std::string& y) {
     if (!is_devices_own(it.builtin)) throw std::logic_error(math_name(it) + " can't be printed");
     const std::string_view function = clc::info(it.builtin).name;
-    const std::string x = name(it.operands[0]);
-    if (it.builtin == Builtin::copysign) return fmt::format("copysign({}, {})", x, name(it.operands[1]));
+    if (it.builtin == Builtin::copysign) return fmt::format("copysign({}, {})", x, y);
     if (it.builtin == Builtin::fabs || it.builtin == Builtin::sqrt) return fmt::format("{}({})", function, x);
     // PoCL 7.1 folds the four that round to an undefined value when the operand is a constant NaN.
     return fmt::format("{1} != {1} ? {1} : {0}({1})", function, x);
@@ -150,6 +148,8 @@ std::string Printer::atomic(const Instruction& it) {
 
 std::string Printer::start(const Object& object) {
     const bool by_value = routine_->is_entry() && object.word_bytes != 0;
+    if (object.margin != 0)
+        return fmt::format("((private uchar*){} + {})", objects_.of(&object), object.margin);
     return fmt::format("({} uchar*){}{}", name_of(object.space), by_value ? "&" : "", objects_.of(&object));
 }
 

@@ -227,7 +227,7 @@ BOOST_AUTO_TEST_CASE(fused_steps_pass_their_results_without_global_memory) {
     const auto stores_far = [](const Instruction& it) {
         return it.is(Opcode::store) && it.access.space == AddressSpace::global;
     };
-    BOOST_TEST(change_in_chain("restrict_buffers", is(Opcode::store), Form::wide, pocl).after == 1);
+    BOOST_TEST(change_in_chain("form_lanes", is(Opcode::store), Form::wide, pocl).before == 1);
     BOOST_TEST(change_in_chain("restrict_buffers", is(Opcode::canonical), Form::wide, pocl).after == 1);
     BOOST_TEST(change_in_chain("restrict_buffers", stores_far, Form::group, nvidia).after == 1);
     BOOST_TEST(change_in_chain("fuse_group", is(Opcode::barrier), Form::group, nvidia).after == 1);
@@ -280,9 +280,9 @@ BOOST_AUTO_TEST_CASE(a_complement_is_hidden) {
 
 BOOST_AUTO_TEST_CASE(math_becomes_plain_instructions_and_rare_calls) {
     CHECK_CHANGE(3, 1, "link_math", is(Opcode::math), "out[i] = exp(x[i]) + fabs(exp(x[n]));");
-    // All that is left after the last pass.
+    // All that is left before vectors are formed.
     const auto left = [](const Counter& counts, const std::string& code) {
-        return change("restrict_buffers", counts, code, pocl).after;
+        return change("form_lanes", counts, code, pocl).before;
     };
     BOOST_TEST(left(is(Opcode::call), "out[i] = sigmoid(x[i]);") == 0);
     BOOST_TEST(left(is(Opcode::canonical), "out[i] = sin(x[i]);") == 1);
@@ -340,7 +340,7 @@ BOOST_AUTO_TEST_CASE(buffers_are_restrict_where_drivers_cope) {
     const auto alone = [](const Instruction& it) { return it.object() && it.object()->alone; };
     CHECK_CHANGE(0, 2, "restrict_buffers", alone, "out[n] = x[i];");
     CHECK_CHANGE(0, 0, "restrict_buffers", alone, "out[n] += x[i];");
-    CHECK_CHANGE(0, 3, "restrict_buffers", alone, "out[n] += x[i];", pocl);
+    CHECK_CHANGE(0, 3, "restrict_buffers", alone, "out[n] += x[n];", pocl);
     CHECK_CHANGE(0, 1, "restrict_buffers", alone, "out[i] = x[i];" + wait);
 }
 
