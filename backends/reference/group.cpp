@@ -55,6 +55,7 @@ GroupRunner::GroupRunner(const Range& range, Supervisor& supervisor)
       memory_(executable_, range.regions, Party(range.group_count(), items_)),
       frames_(static_cast<Slot*>(std::calloc(range.frame_bytes(), 1))), until_tick_(bursts_per_tick) {
     if (!frames_) throw std::bad_alloc();
+    memory_.stray_loads_read_zero = range.kernel.settings.stray_loads_read_zero;
     if (executable_.synchronizes) frame_stride_ = executable_.pool.size() + executable_.registers;
     for (std::size_t item = 0; item < (executable_.synchronizes ? items_ : 1); ++item)
         std::copy(range.first_frame.begin(), range.first_frame.end(), frames_.get() + item * frame_stride_);

@@ -12,6 +12,7 @@ namespace lazycl::reference {
 struct Settings {
     bool check_races = true;
     unsigned threads = 1;
+    bool stray_loads_read_zero = false;
 };
 
 /// The tree must outlive it.

@@ -76,6 +76,20 @@ void Memory::observe(const Instruction& by, const Region& region, Access access,
             race};
 }
 
+bool Memory::read_stray(const Instruction& by, Slot* frame, Slot pointer, std::byte* into, std::size_t size) {
+    const std::size_t object = pointers::object(pointer);
+    const auto room = static_cast<std::int64_t>(object < regions.size() ? regions[object].size : 0);
+    const auto start = static_cast<std::int64_t>(pointers::offset(pointer) + by.immediate);
+    const std::int64_t first = std::max<std::int64_t>(start, 0);
+    const std::int64_t end = std::min(start + static_cast<std::int64_t>(size), room);
+    if (end - first == static_cast<std::int64_t>(size)) return false;
+    std::fill_n(into, size, std::byte{0});
+    Instruction inside = by;
+    inside.immediate += first - start;
+    if (first < end) read(inside, frame, pointer, into + (first - start), end - first);
+    return true;
+}
+
 void Memory::read_shared(const Instruction& by, const Region& region, std::uint64_t offset, std::byte* into,
                          std::size_t size) {
     observe(by, region, Access::read, offset, size, nullptr);

@@ -63,6 +63,8 @@ public:
         : regions(std::move(regions)), party(party), executable_(executable) {}
 
     void read(const Instruction& by, Slot* frame, Slot pointer, void* into, std::size_t size) {
+        if (stray_loads_read_zero && read_stray(by, frame, pointer, static_cast<std::byte*>(into), size))
+            return;
         const Target target = locate(by, frame, pointer, size, Access::read);
         if (target.region->kind == Region::Kind::shared)
             read_shared(by, *target.region, target.offset, static_cast<std::byte*>(into), size);
@@ -90,6 +92,7 @@ public:
     std::vector<PendingCopy> pending;
     /// Where the work-item that just stopped is waiting; null if it has finished.
     const Instruction* waiting_at = nullptr;
+    bool stray_loads_read_zero = false;
 
 private:
     struct Target {
@@ -119,6 +122,8 @@ private:
 
     [[noreturn]] void refuse(const Instruction& by, const Slot* frame, Slot pointer, std::size_t size,
                              Access access) const;
+    /// False, having done nothing, if all of it is in bounds.
+    bool read_stray(const Instruction& by, Slot* frame, Slot pointer, std::byte* into, std::size_t size);
     void read_shared(const Instruction& by, const Region& region, std::uint64_t offset, std::byte* into,
                      std::size_t size);
     void write_shared(const Instruction& by, const Region& region, std::uint64_t offset,

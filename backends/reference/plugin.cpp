@@ -110,6 +110,8 @@ lazycl_status compile(lazycl_device* device, const char* source, const char* opt
                       lazycl_program** program) {
     return guarded([&] {
         *program = new lazycl_program{clc::compile({.text = source, .options = options}), device->settings};
+        (*program)->settings.stray_loads_read_zero =
+            std::string_view{options}.ends_with(LAZYCL_STRAY_LOADS_READ_ZERO);
     });
 }
 

@@ -7,7 +7,8 @@ namespace lazycl::array {
 Launch launch_of(std::string_view kernel, DType dtype, const Sizes& global, std::string_view options) {
     return {.global = global,
             .kernel = std::string{kernel},
-            .options = fmt::format("-DT={} -DREAL={:d} {}", spelling_of(dtype), is_real(dtype), options)};
+            .options = fmt::format("-DT={} -DREAL={:d} {}", spelling_of(dtype), is_real(dtype), options),
+            .bounds = Bounds::off};
 }
 
 Block Block::of(const Array& x, const std::array<std::int64_t, 3>& sizes) {

@@ -44,7 +44,7 @@ public:
         for (const DType dtype : helped_) helpers += helpers_for(dtype);
         return lz.call(
             fmt::format("opencl1.2:{}kernel void elements({}) {{\n{}}}\n", helpers, parameters_, body_),
-            {.global = global}, arguments_);
+            {.global = global, .bounds = Bounds::off}, arguments_);
     }
 
 private:

@@ -154,6 +154,9 @@ struct Extent {
     std::int64_t high = 0;
     /// All of [0, overwritten) is certainly stored, and nothing is loaded before it is stored.
     std::uint64_t overwritten = 0;
+    /// As `low` and `high`, of the stores alone.
+    std::int64_t low_store = 0;
+    std::int64_t high_store = 0;
 };
 
 /// `values` has a word for each parameter: a by-value scalar's bytes, zero-extended; anything for the others.

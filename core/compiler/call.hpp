@@ -29,6 +29,8 @@ public:
         consulted_[parameter] = true;
         return arguments_[parameter].bits;
     }
+    /// For another call to have. If that consults it, so must this one.
+    [[nodiscard]] const Argument& handed_on(std::size_t parameter) const { return arguments_[parameter]; }
     [[nodiscard]] bool was_consulted(std::size_t parameter) const { return consulted_[parameter]; }
 
     /// `local` is set if the kernel observes its group, and all zero if not. A chain has its first step's.

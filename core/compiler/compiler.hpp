@@ -4,6 +4,7 @@
 
 #include "clc/kernel.hpp"
 #include "compiler/call.hpp"
+#include "compiler/checks.hpp"
 
 #include <lazycl/device_info.hpp>
 
@@ -27,6 +28,7 @@ enum class Form : std::uint8_t {
 struct Shape {
     /// No buffer has 1 GiB or more, so an offset follows from its low 32 bits.
     bool has_small_buffers = false;
+    Checks checks{};
     auto operator<=>(const Shape&) const = default;
 };
 
@@ -41,6 +43,8 @@ struct Variant {
     bool uneven = false;
     /// Whether the rows of the launch are long enough to fill the lanes of a vector.
     bool fills_lanes = true;
+    /// Of a chain: the checks of each step, or empty if none has any.
+    std::vector<Checks> steps{};
     auto operator<=>(const Variant&) const = default;
 };
 
@@ -97,7 +101,8 @@ Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo&
 
 class Study;
 /// It does no work until it is consulted. The kernel and the device must be alive whenever it is.
-std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device);
+std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device,
+                                   Bounds bounds = Bounds::off);
 Fit fit(const Study& study, const Call& call);
 /// Where `wide` gains nothing for a kernel by itself, the result is `padded`.
 Lowered lower(const Study& study, const Variant& variant, const Views& views = {});
@@ -146,6 +151,9 @@ struct Chain {
         /// For each parameter, or empty: the bytes that an integer scalar is likely to have. A `group` gets a
         /// quicker path for them, and stays right for any others.
         std::vector<std::optional<std::uint64_t>> likely{};
+        /// The same for all steps of one kernel. If any step `records`, the chain takes a buffer after the
+        /// by-value parameters, with a `FaultRecord` for each step from the offset that its first word gives.
+        Checks checks{};
     };
     /// `wide`: every step is in that form with the same fork, and every buffer has exactly one element for
     /// each work-item, of the same size in every step that uses it. The source depends on neither `fork` nor
@@ -157,6 +165,10 @@ struct Chain {
 
 /// Whether the kernel may be a step of a `group` chain. Whether that pays is the planner's question.
 bool joins_group(const clc::Kernel& kernel);
+/// Each step's share of a chain's call.
+std::vector<Call> calls_of(const Chain& chain, const Call& call);
+/// `studies` has each step's. It fills in `Variant::steps`, which belong in the chain that is lowered.
+Fit fit(const Chain& chain, std::span<const std::shared_ptr<const Study>> studies, const Call& call);
 Lowered lower(const Chain& chain, const DeviceInfo& device, const Views& views = {});
 
 /// For people: one program with an entry for each kernel or, if `after` names a pass, the IR that the last

@@ -21,6 +21,8 @@ compiler_sources = files(
   'passes/restrict_buffers.cpp', 'passes/select_for_branches.cpp',
   'passes/settle_nans.cpp',
   'passes/expand_exact_sums.cpp', 'sums/accumulators.cpp',
+  'prover.cpp', 'analysis/inequalities.cpp', 'analysis/numbers.cpp', 'analysis/reach.cpp', 'analysis/sites.cpp',
+  'passes/check_bounds.cpp',
   'print/print.cpp', 'print/values.cpp',
 )
 compiler_sources += files(

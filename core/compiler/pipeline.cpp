@@ -29,8 +29,8 @@ void Pipeline::simplify(Unit& unit) {
     RUN(remove_dead_code, unit);
 }
 
-Unit Pipeline::prepare(const clc::Kernel& kernel) {
-    Unit unit = translate(kernel);
+Unit Pipeline::prepare(const clc::Kernel& kernel, bool watches) {
+    Unit unit = translate(kernel, watches);
     check("translate", unit);
     RUN(inline_calls, unit);
     RUN(flatten_nesting, unit);
@@ -50,11 +50,22 @@ Unit Pipeline::prepare(const clc::Kernel& kernel) {
     if (promoted) simplify(unit);
     RUN(resolve_spaces, unit);
     RUN(resolve_pointers, unit);
-    RUN(pass_objects, unit);
+    if (!watches) RUN(pass_objects, unit);
     return unit;
 }
 
-void Pipeline::shape(Unit& /*unit*/, const Shape& /*shape*/) {}
+void Pipeline::add_checks(Unit& unit, const Checks& checks) {
+    if (checks.sites.empty()) return;
+    RUN(check_bounds, unit, checks);
+    RUN(pass_objects, unit);
+    RUN(promote_objects, unit);
+    // First, so that the stores of a vector's lanes come to share one branch.
+    RUN(remove_dead_code, unit);
+    RUN(join_branches, unit);
+    simplify(unit);
+}
+
+void Pipeline::shape(Unit& unit, const Shape& shape) { add_checks(unit, shape.checks); }
 
 /// Leaves only instructions that the device has.
 void Pipeline::supply(Unit& unit, Lowered& lowered) {
@@ -143,7 +154,9 @@ Unit Pipeline::compile(const Chain& chain, Lowered& lowered) {
     for (const Chain::Step& step : chain.steps) {
         lowered.loops |= step.kernel->loops;
         if (routines.contains(step.kernel)) continue;
-        unit.absorb(prepare(*step.kernel));
+        Unit own = prepare(*step.kernel, !step.checks.sites.empty());
+        add_checks(own, step.checks);
+        unit.absorb(std::move(own));
         routines[step.kernel] = &unit.root();
     }
     if (chain.form == Form::wide)

@@ -17,7 +17,8 @@ public:
     [[nodiscard]] const Observer& observer() const { return observer_; }
 
     /// What depends on neither the device nor the launch.
-    Unit prepare(const clc::Kernel& kernel);
+    /// A unit that `watches` its accesses is unfinished until `shape` has given it checks.
+    Unit prepare(const clc::Kernel& kernel, bool watches = false);
     void shape(Unit& unit, const Shape& shape);
 
     /// Each gives a unit whose root is an entry, ready to be printed, and fills in `lowered` for `dispatch`.
@@ -26,6 +27,7 @@ public:
 
 private:
     void simplify(Unit& unit);
+    void add_checks(Unit& unit, const Checks& checks);
     void supply(Unit& unit, Lowered& lowered);
     void finish(Unit& unit, const Variant& variant, Lowered& lowered);
 

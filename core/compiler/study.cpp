@@ -10,8 +10,16 @@ const Unit& Study::prepared() const {
     return *prepared_;
 }
 
+const Prover& Study::prover() const {
+    const std::lock_guard lock{mutex_};
+    if (!prover_)
+        clc::with_large_stack(
+            [&] { prover_.emplace(Pipeline(device, observer).prepare(kernel, true), bounds); });
+    return *prover_;
+}
+
 const Unit& Study::shaped(const Shape& shape) const {
-    const Unit& plain = prepared();
+    const Unit& plain = shape.checks.sites.empty() ? prepared() : prover().unit();
     const std::lock_guard lock{mutex_};
     if (const auto found = shaped_.find(shape); found != shaped_.end()) return found->second;
     Unit unit = plain.copy();
@@ -19,8 +27,8 @@ const Unit& Study::shaped(const Shape& shape) const {
     return shaped_.emplace(shape, std::move(unit)).first->second;
 }
 
-std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device) {
-    return std::make_shared<const Study>(kernel, device);
+std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device, Bounds bounds) {
+    return std::make_shared<const Study>(kernel, device, nullptr, bounds);
 }
 
 } // namespace lazycl::compiler

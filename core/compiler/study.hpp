@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/pipeline.hpp"
+#include "compiler/prover.hpp"
 
 #include <mutex>
 
@@ -10,22 +11,28 @@ namespace lazycl::compiler {
 /// Thread-safe. The kernel and the device must be alive whenever it is used.
 class Study {
 public:
-    Study(const clc::Kernel& kernel, const DeviceInfo& device, Pipeline::Observer observer = {})
-        : kernel(kernel), device(device), target(target_for(device)), observer(std::move(observer)) {}
+    Study(const clc::Kernel& kernel, const DeviceInfo& device, Pipeline::Observer observer = {},
+          Bounds bounds = Bounds::off)
+        : kernel(kernel), device(device), target(target_for(device)), observer(std::move(observer)),
+          bounds(bounds) {}
 
     /// What `Pipeline::prepare` gives, made when it is first asked for. Its root is one work-item's work.
     [[nodiscard]] const Unit& prepared() const;
-    /// A copy of that, after `Pipeline::shape`. A copy's instructions have the ids of the original's.
+    [[nodiscard]] const Prover& prover() const;
+    /// A copy of that, or with checks of the prover's unit, after `Pipeline::shape`. A copy's instructions
+    /// have the ids of the original's.
     [[nodiscard]] const Unit& shaped(const Shape& shape) const;
 
     const clc::Kernel& kernel;
     const DeviceInfo& device;
     const Target target;
     const Pipeline::Observer observer;
+    const Bounds bounds;
 
 private:
     mutable std::mutex mutex_;
     mutable std::optional<Unit> prepared_;
+    mutable std::optional<Prover> prover_;
     mutable std::map<Shape, Unit> shaped_;
 };
 

@@ -104,9 +104,32 @@ void Flight::read(std::span<std::byte> to, const Block& from, std::size_t offset
     driver.trace_since(begin, "transfer", "download", "host");
 }
 
+MemPtr Flight::read_behind(std::size_t queue, const Block& from, std::size_t size) {
+    const InDriver inside{InDriver::finishing};
+    auto& driver = context_->driver;
+    const std::lock_guard lock{waiting_};
+    if (finished_ && (failure_ || driver.has_queues())) return nullptr;
+    if (!finished_ && !work_->queues[queue].handle) return nullptr;
+    // As in `read_in_queue`, pinned memory keeps NVIDIA's driver from spinning.
+    const Lease pinned = context_->transfers.try_pinned(size);
+    const HostBuffer to =
+        pinned ? HostBuffer{{pinned->host, size}, host_mem({pinned->host, size}, pinned)} : host_buffer(size);
+    if (!finished_) work_->ins.push_back(to.mem);
+    const lazycl_order order{sizeof order, driver.handle(),
+                             finished_ ? nullptr : work_->queues[queue].handle.get()};
+    driver.check(driver.table.read(&order, to.bytes.data(), from.buffer.get(), 0, size));
+    return to.mem;
+}
+
+void DeviceMem::prefetch() const {
+    if (host() == nullptr) prefetched_ = writer_->read_behind(queue_, *lease_, size_);
+}
+
 void DeviceMem::read(std::size_t offset, std::span<std::byte> into) const {
     base::check_read(offset, into.size(), size_);
-    writer_->read(into, *lease_, offset);
+    if (!prefetched_) return writer_->read(into, *lease_, offset);
+    writer_->wait();
+    prefetched_->read(offset, into);
 }
 
 } // namespace lazycl::device

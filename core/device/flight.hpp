@@ -44,6 +44,9 @@ public:
 
     /// Waits, and reads a buffer.
     void read(std::span<std::byte> to, const Block& from, std::size_t offset);
+    /// Puts a read of a buffer behind the ops of a queue. The result is good after `wait`. It is null if they
+    /// have finished.
+    MemPtr read_behind(std::size_t queue, const Block& from, std::size_t size);
 
 private:
     bool read_in_queue(std::span<std::byte> to, const Block& from, std::size_t offset);
@@ -62,12 +65,13 @@ private:
 /// An out of a flight.
 class DeviceMem final : public Mem {
 public:
-    DeviceMem(std::shared_ptr<Flight> writer, Lease lease, std::size_t size)
-        : writer_{std::move(writer)}, lease_{std::move(lease)}, size_{size} {}
+    DeviceMem(std::shared_ptr<Flight> writer, Lease lease, std::size_t size, std::size_t queue)
+        : writer_{std::move(writer)}, lease_{std::move(lease)}, size_{size}, queue_{queue} {}
 
     [[nodiscard]] std::size_t size() const override { return size_; }
     void read(std::size_t offset, std::span<std::byte> into) const override;
     [[nodiscard]] const std::byte* host() const override { return lease_->host; }
+    void prefetch() const override;
 
     [[nodiscard]] Flight& writer() const { return *writer_; }
     [[nodiscard]] const Lease& lease() const { return lease_; }
@@ -76,6 +80,9 @@ private:
     std::shared_ptr<Flight> writer_;
     Lease lease_;
     std::size_t size_;
+    /// Of the last op that writes it.
+    std::size_t queue_;
+    mutable MemPtr prefetched_;
 };
 
 /// Queues a dependnet that has been checked.

@@ -45,7 +45,9 @@ public:
         for (const auto& out : outs) {
             auto& slot = slots_[out.id];
             if (slot.awaits_upload) upload(slot, first_queue);
-            mems.push_back(std::make_shared<DeviceMem>(flight_, work_.buffers[out.id], out.bytes));
+            mems.push_back(
+                std::make_shared<DeviceMem>(flight_, work_.buffers[out.id], out.bytes,
+                                            slot.written ? slot.writing_queue : slot.upload_queue));
         }
         flush_queues();
         if (!driver_.has_queues()) flight_->wait();
@@ -64,6 +66,7 @@ private:
         const std::byte* host = nullptr;
         lazycl_buffer* buffer = nullptr;
         bool written = false;
+        std::size_t writing_queue = 0; // of the last op that writes it
         bool awaits_upload = false;
         std::size_t upload_queue = 0;
         lazycl_event* uploaded = nullptr;
@@ -114,9 +117,13 @@ private:
         std::size_t most_args = 0;
         for (std::size_t i = 0; i < ops_.size(); ++i) {
             const auto& op = ops_[i];
-            for (const auto& arg : op.args)
-                if (const auto* lock = std::get_if<LockPar>(&arg))
-                    use(lock->param).written |= lock->lock != Lock::read;
+            for (const auto& arg : op.args) {
+                const auto* lock = std::get_if<LockPar>(&arg);
+                if (lock == nullptr) continue;
+                Slot& slot = use(lock->param);
+                slot.written |= lock->lock != Lock::read;
+                if (lock->lock != Lock::read) slot.writing_queue = queue_of(op);
+            }
             if (op.kind == DependOp::Kind::kernel) steps_[i].kernel = number_of(op.code);
             most_args = std::max(most_args, op.args.size());
             several_queues_ |= queue_of(op) != queue_of(ops_.front());

@@ -17,6 +17,8 @@ public:
 
     /// Pinned memory for the user, or null if there is none to be had.
     Lease lend_pinned(std::size_t size);
+    /// The same for our own use.
+    Lease try_pinned(std::size_t size);
     [[nodiscard]] bool is_pinned(const std::byte* memory, std::size_t size) const;
     /// The queue's scratch memory, or null if there is none to be had.
     std::byte* scratch_of(Queue& queue);
@@ -29,7 +31,6 @@ private:
     class Staging;
     using Mover = std::function<void(Staging&, std::size_t begin, std::size_t end)>;
 
-    Lease try_pinned(std::size_t size);
     bool stage(const std::byte* memory, std::size_t size, const Mover& move);
 
     Driver& driver_;

@@ -21,6 +21,7 @@ void check_type(const KernelSource& source, const clc::Parameter& parameter, con
 
 void check_extent(const KernelSource& source, const clc::Parameter& parameter, clc::Extent extent,
                   std::size_t bytes) {
+    if (source.bounds == Bounds::zero) extent = {extent.low_store, extent.high_store};
     if (extent.low >= 0 && extent.high <= static_cast<std::int64_t>(bytes)) return;
     if (parameter.is_null)
         refuse_call(source.label, "parameter '{}' ('{}') is null, but this launch certainly uses it.",

@@ -27,6 +27,7 @@ struct ParsedProgram {
     clc::Source source;
     std::shared_ptr<const clc::Module> module;
     std::vector<KernelSourcePtr> kernels;
+    Bounds bounds = Bounds::unset;
 };
 using ParsedProgramPtr = std::shared_ptr<const ParsedProgram>;
 
@@ -34,6 +35,7 @@ using ParsedProgramPtr = std::shared_ptr<const ParsedProgram>;
 struct ProgramKey {
     std::string_view text, options, file;
     bool native;
+    Bounds bounds;
     bool operator==(const ProgramKey&) const = default;
 };
 
@@ -59,12 +61,13 @@ ProgramCache& program_cache() {
     return *cache;
 }
 
-ProgramKey key_of(const clc::Source& source) {
-    return {source.text, source.options, source.file, source.native};
+ProgramKey key_of(const ParsedProgram& program) {
+    const clc::Source& source = program.source;
+    return {source.text, source.options, source.file, source.native, program.bounds};
 }
 
 ProgramKey key_of(const KernelRequest& request) {
-    return {request.text, request.options, request.file, request.native};
+    return {request.text, request.options, request.file, request.native, request.bounds};
 }
 
 std::optional<std::size_t> primary_output(const clc::Kernel& kernel) {
@@ -95,6 +98,7 @@ std::shared_ptr<const std::string> doubt_about(const clc::Kernel& kernel, const 
 ParsedProgramPtr parse_program(const ProgramKey& key) {
     auto program = std::make_shared<ParsedProgram>();
     program->source = {std::string{key.file}, std::string{key.text}, std::string{key.options}, key.native};
+    program->bounds = key.bounds;
     const auto module = program->module = std::make_shared<const clc::Module>(clc::compile(program->source));
     const auto recipe = std::make_shared<const Recipe::Code>(
         Recipe::Code{fmt::format("{}:{}", opencl_language, module->source),
@@ -102,10 +106,10 @@ ParsedProgramPtr parse_program(const ProgramKey& key) {
     const auto only_read =
         key.native ? clc::only_read_outputs(*module) : std::vector<std::vector<bool>>(module->kernels.size());
     for (const auto& kernel : module->kernels)
-        program->kernels.push_back(std::make_shared<const KernelSource>(
-            KernelSource{module, &kernel, key.native, next_source_id++,
-                         kernel_label(kernel, program->source.file), primary_output(kernel), recipe,
-                         only_read[program->kernels.size()], doubt_about(kernel, program->source)}));
+        program->kernels.push_back(std::make_shared<const KernelSource>(KernelSource{
+            module, &kernel, key.native, next_source_id++, kernel_label(kernel, program->source.file),
+            primary_output(kernel), recipe, only_read[program->kernels.size()],
+            doubt_about(kernel, program->source), key.bounds}));
     return program;
 }
 
@@ -118,7 +122,7 @@ bool is_unchanged(const clc::IncludedFile& file) {
 /// Under the cache's lock.
 const ParsedProgramPtr* find_seen(ProgramCache& cache, const ProgramKey& key) {
     for (const auto& program : cache.recent)
-        if (program && key_of(program->source) == key) return &program;
+        if (program && key_of(*program) == key) return &program;
     const auto found = cache.programs.find(key);
     if (found == cache.programs.end()) return nullptr;
     return &(cache.recent[cache.oldest_recent++ % cache.recent.size()] = found->second);
@@ -144,7 +148,7 @@ ParsedProgramPtr find_program(const ProgramKey& key) {
     if (seen) cache.programs.erase(key);
     cache.recent = {};
     // If another thread got there first, its entry stands, so that equal calls stay equal.
-    return cache.programs.emplace(key_of(program->source), program).first->second;
+    return cache.programs.emplace(key_of(*program), program).first->second;
 }
 
 const KernelSourcePtr& choose_kernel(const ParsedProgram& program, std::string_view name) {
@@ -194,6 +198,7 @@ KernelSourcePtr specialized(const KernelSource& general, const std::vector<std::
                         next_source_id++, general.label,     primary_output(*kernel),
                         general.recipe,   general.only_read, general.doubt};
     source.own_kernel = kernel;
+    source.bounds = general.bounds;
     return copy = std::make_shared<const KernelSource>(std::move(source));
 }
 

@@ -26,6 +26,7 @@ struct KernelSource {
     std::vector<bool> only_read{};
     /// Why its results are not reproducible, or null if they are.
     std::shared_ptr<const std::string> doubt{};
+    Bounds bounds = Bounds::unset;
 
     /// The extents of its latest call, which the next is likely to repeat. Under the graph's lock.
     struct Extents {
@@ -49,6 +50,7 @@ struct KernelRequest {
     std::string_view options{};
     bool native = false;
     std::string_view file{};
+    Bounds bounds = Bounds::unset;
 };
 
 /// Parses the text, unless it has been seen and its included files are unchanged. Throws CompileError, or

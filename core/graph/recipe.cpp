@@ -50,7 +50,8 @@ void describe_kernel(Node& node, Recipe& recipe) {
                      .offset = sizes_of(node.fork.offset, dimensions),
                      .kernel = source.kernel->name,
                      .options = source.module->options,
-                     .math = source.native ? Math::native : Math::strict};
+                     .math = source.native ? Math::native : Math::strict,
+                     .bounds = source.bounds};
     recipe.launch.global.dimensions = dimensions; // also where they are all 0
     const std::size_t own_index = recipe.output;
     const auto parameters = source.kernel->declared_parameters();

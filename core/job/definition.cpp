@@ -125,6 +125,11 @@ Math math_from(const Json& value) {
     throw FileError{fmt::format("expected \"strict\" or \"native\", found {}", value.describe())};
 }
 
+Bounds bounds_from(const Json& value) {
+    if (const auto bounds = bounds_named(string_of(value))) return *bounds;
+    throw FileError{fmt::format(R"(expected "fault", "zero" or "off", found {})", value.describe())};
+}
+
 /// Where the word of build options that starts at `at` ends.
 std::size_t option_word_end(std::string_view options, std::size_t at) {
     for (char open_quote = '\0'; at < options.size(); ++at) {
@@ -163,6 +168,7 @@ Launch launch_from(const Scope& scope, const Json& definition) {
     read_optional(definition, "offset", launch.offset, sizes_from);
     read_optional(definition, "kernel", launch.kernel, string_of);
     read_optional(definition, "math", launch.math, math_from);
+    read_optional(definition, "bounds", launch.bounds, bounds_from);
     read_optional(definition, "options", launch.options,
                   [&](const Json& value) { return rebase_includes(string_of(value), scope.folder); });
     return launch;
@@ -246,7 +252,7 @@ private:
         if (!code_.starts_with(opencl_prefix)) return std::nullopt;
         const auto source =
             graph::kernel_source({code_.substr(opencl_prefix.size()), launch_.kernel, launch_.options,
-                                  launch_.math == Math::native, launch_.file});
+                                  launch_.math == Math::native, launch_.file, launch_.bounds});
         const auto& parameters = source->kernel->parameters;
         for (std::size_t i = 0; i < parameters.size(); ++i)
             if ((name_.empty() ? i == position_ : parameters[i].name == name_) &&
@@ -307,9 +313,9 @@ struct Form {
 constexpr std::array<Form, 6> forms{{
     {"file", "file key type reproducible", define_file},
     {"values", "values type", define_values},
-    {"code", "code args global local offset kernel options math", define_code},
-    {"code_file", "code_file args global local offset kernel options math", define_code_file},
-    {"code_blob", "code_blob args global local offset kernel options math", define_code_blob},
+    {"code", "code args global local offset kernel options math bounds", define_code},
+    {"code_file", "code_file args global local offset kernel options math bounds", define_code_file},
+    {"code_blob", "code_blob args global local offset kernel options math bounds", define_code_blob},
     {"blob", "blob as", define_reinterpreted},
 }};
 
@@ -344,7 +350,7 @@ Outputs define(Scope& scope, const Json& definition) {
     }
     allow_only(definition,
                "file key reproducible values type code code_file code_blob args global local offset kernel "
-               "options math blob as");
+               "options math bounds blob as");
     throw FileError{"expected one of the keys 'file', 'values', 'code', 'code_file', 'code_blob' and 'blob'"};
 }
 

@@ -107,6 +107,8 @@ private:
         fields.add(launch.kernel, launch.math == Math::native ? "native" : "strict",
                    sizes_field(launch.global), sizes_field(launch.local),
                    launch.offset.values == Sizes{}.values ? "" : sizes_field(launch.offset));
+        // No name of theirs is a number, as the next field is.
+        if (launch.bounds != Bounds::unset) fields.add(name_of(launch.bounds));
         fields.add(std::to_string(recipe.arguments.size()));
         for (const auto& argument : recipe.arguments) {
             fields.add(argument.name);

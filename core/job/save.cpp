@@ -88,6 +88,7 @@ void add_launch_members(std::vector<std::string>& members, const Launch& launch)
     add_text("kernel", launch.kernel);
     add_text("options", launch.options);
     add_text("math", launch.math == Math::native ? "native" : "");
+    add_text("bounds", name_of(launch.bounds));
     add_sizes("global", launch.global);
     add_sizes("local", launch.local);
     add_sizes("offset", launch.offset);

@@ -86,7 +86,8 @@ graph::KernelSourcePtr real_kernel(Type type, std::string_view text, std::string
     return graph::kernel_source({.text = fmt::format("{}\n{}", real_source, text),
                                  .name = name,
                                  .options = fmt::format("-w -DBITS={} {}", 8 * size_of(type), options),
-                                 .native = as_written});
+                                 .native = as_written,
+                                 .bounds = Bounds::off});
 }
 
 ForkSize items(std::size_t count) { return {.global = {count, 1, 1}}; }

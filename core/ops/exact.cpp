@@ -20,10 +20,11 @@ constexpr std::string_view scatter_add_source =
     ;
 
 graph::KernelSourcePtr exact_kernel(Type type, std::string_view text, std::string_view name,
-                                    std::string_view options) {
+                                    std::string_view options, Bounds bounds = Bounds::off) {
     return graph::kernel_source({.text = fmt::format("{}{}", compiler::exact_source(), text),
                                  .name = name,
-                                 .options = fmt::format("-DBITS={} {}", 8 * size_of(type), options)});
+                                 .options = fmt::format("-DBITS={} {}", 8 * size_of(type), options),
+                                 .bounds = bounds});
 }
 
 graph::OpResult check_exact_sum(Arguments arguments) {
@@ -93,8 +94,8 @@ graph::OpPlan plan_scatter_add(Arguments arguments, const DeviceInfo& device) {
     graph::OpPlan plan;
     const auto add = [&](std::string_view name, std::size_t work, std::vector<Step::Operand> operands,
                          std::optional<Step::Operand> start = {}) {
-        plan.steps.push_back({exact_kernel(type, scatter_add_source, name, options), items(work),
-                              std::move(operands), false, false, start});
+        plan.steps.push_back({exact_kernel(type, scatter_add_source, name, options, Bounds::fault),
+                              items(work), std::move(operands), false, false, start});
     };
     const Step::Parameter x{0}, indices{1}, values{2};
     const Step::Constant row{width}, farthest{std::max<std::uint64_t>((std::uint64_t{1} << 50) / width, 1)};

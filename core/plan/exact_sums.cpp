@@ -17,7 +17,8 @@ graph::KernelSourcePtr rounding_kernel(Type type, const compiler::Accumulators& 
         {.text = fmt::format("{}{}", compiler::exact_source(), round_sums_source),
          .options = fmt::format("-DBITS={} -DWORD={} -DWORDS={} -DINTERLEAVED={}", 8 * size_of(type),
                                 layout.word_bytes == 8 ? "long" : "int", layout.words,
-                                compiler::Accumulators::interleaved)});
+                                compiler::Accumulators::interleaved),
+         .bounds = Bounds::off});
 }
 
 } // namespace

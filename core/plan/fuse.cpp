@@ -127,6 +127,7 @@ public:
             }
             fused_->chain.steps.push_back(std::move(step));
             fused_->kernels.push_back(task.kernel);
+            fused_->calls.push_back(task.first_call);
         }
         uses_.insert(uses_.end(), values.begin(), values.end());
         return {nullptr,          std::move(fused_),   tasks[0].fork,

@@ -47,6 +47,8 @@ struct Fused {
     compiler::Chain chain;
     /// Each step's.
     std::vector<graph::KernelSourcePtr> kernels;
+    /// The outline's call that each step is from.
+    std::vector<std::uint32_t> calls;
 };
 
 struct Task {

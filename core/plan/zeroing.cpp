@@ -27,7 +27,7 @@ Use word_use(std::size_t bits) {
 
 Task zero_ahead(Schedule& schedule, std::span<const Zeroed> outputs) {
     const std::uint32_t call = schedule.tasks[outputs[0].task].first_call;
-    Task zeroing{.kernel = graph::kernel_source({.text = zero_buffers_source}),
+    Task zeroing{.kernel = graph::kernel_source({.text = zero_buffers_source, .bounds = Bounds::off}),
                  .first_call = call,
                  .last_call = call,
                  .zeroes_ahead = true};

@@ -190,8 +190,14 @@ void Batch::execute(const Plan& plan, Evaluator& evaluator, const graph::Output*
     if (net.ops.empty() && net.outs.empty()) return commit(net, {}, nullptr, nullptr);
     const auto moved = net.ops_for(capture_->scalars);
     auto ins = gather_ins(plan);
-    DependResult result = backend_.port->call_dependnet(ins, moved ? *moved : net.ops, net.outs);
+    std::vector<DependParam> with_records;
+    if (!plan.records.empty()) plan.records.append(ins, with_records = net.outs);
+    DependResult result = backend_.port->call_dependnet(ins, moved ? *moved : net.ops,
+                                                        plan.records.empty() ? net.outs : with_records);
     ++backend_.batches;
+    const auto records = std::span{result.outs}.subspan(net.outs.size());
+    backend_.fault_records += records.size();
+    for (const MemPtr& record : records) record->prefetch();
     MemPtr read;
     {
         const auto watch = evaluator.watch(*result.completion, net.ops.size(), claimed_.size());
@@ -203,14 +209,22 @@ void Batch::execute(const Plan& plan, Evaluator& evaluator, const graph::Output*
     }
     result.completion = nullptr;
     ins.clear();
-    commit(net, result.outs, to_read, read);
+    const auto strays = plan.records.read(net, records, backend_.port->info().backend);
+    result.outs.resize(net.outs.size());
+    if (strays.empty()) return commit(net, result.outs, to_read, read);
+    const Spoilt spoilt{capture_->outline, strays};
+    commit(net, result.outs, to_read, read, &spoilt);
+    for (const StrayAccess& stray : strays)
+        if (!spoilt.calls[stray.call]) backend_.note_stray_load(stray);
+    if (const auto fatal = std::ranges::find(strays, true, &StrayAccess::is_fatal); fatal != strays.end())
+        throw KernelFault{fmt::format("{}, {}", fatal->place, fatal->what)};
 } catch (const DeviceLost&) {
     backend_.lost = true;
     throw;
 }
 
 void Batch::commit(const plan::Net& net, const std::vector<MemPtr>& outs, const graph::Output* to_read,
-                   const MemPtr& read) {
+                   const MemPtr& read, const Spoilt* spoilt) {
     const auto& buffers = capture_->outline.buffers;
     // Letting go of the inputs here, and not later, frees their memory before another batch looks for room.
     auto inputs = std::move(inputs_);
@@ -218,8 +232,10 @@ void Batch::commit(const plan::Net& net, const std::vector<MemPtr>& outs, const 
     const auto is_held = [](const graph::Output& output) {
         return output.holders.load(std::memory_order_relaxed) > 0;
     };
+    const auto is_spoilt = [&](std::size_t buffer) { return spoilt != nullptr && spoilt->buffers[buffer]; };
     for (std::size_t i = 0; i < outs.size(); ++i) {
         const std::uint32_t buffer = net.out_buffers[i];
+        if (is_spoilt(buffer)) continue;
         graph::Output& output = *capture_->outputs[buffer];
         if (const auto& input = inputs[buffer]) {
             if (!input->is_on(*backend_.home)) input->note_upload(lock, backend_.home, outs[i]);
@@ -229,13 +245,19 @@ void Batch::commit(const plan::Net& net, const std::vector<MemPtr>& outs, const 
         }
     }
     for (std::size_t i = 0; i < buffers.size(); ++i)
-        if (buffers[i].kept && !buffers[i].external && buffers[i].bytes == 0 &&
+        if (buffers[i].kept && !buffers[i].external && buffers[i].bytes == 0 && !is_spoilt(i) &&
             is_held(*capture_->outputs[i]))
             lock.set_value(*capture_->outputs[i], std::make_shared<graph::Value>(host_mem({}, nullptr)));
     for (const auto& [output, buffer] : capture_->unchanged)
         if (buffer != plan::none && is_held(*output) && !output->value)
             lock.set_value(*output, inputs[buffer]);
-    for (Node* node : claimed_) lock.finish(*node);
+    // After a fault, a call stays pending if its result was a temporary that a spoilt call needs.
+    for (std::size_t i = claimed_.size(); spoilt != nullptr && i-- > 0;) {
+        claimed_[i]->state = Node::State::pending;
+        if (!claimed_[i]->wanted()) lock.finish(*claimed_[i]);
+    }
+    if (spoilt == nullptr)
+        for (Node* node : claimed_) lock.finish(*node);
     claimed_.clear();
 }
 

@@ -33,7 +33,7 @@ private:
     std::vector<DependIn> gather_ins(const Plan& plan);
     void execute(const Plan& plan, Evaluator& evaluator, const graph::Output* to_read);
     void commit(const plan::Net& net, const std::vector<MemPtr>& outs, const graph::Output* to_read,
-                const MemPtr& read);
+                const MemPtr& read, const Spoilt* spoilt = nullptr);
 
     Backend& backend_;
     std::vector<graph::Node*> claimed_;

@@ -36,8 +36,12 @@ std::optional<graph::KernelRequest> kernel_request(std::string_view code, const 
     constexpr std::string_view prefix = "opencl1.2:";
     code = from_prefix(code);
     if (!code.starts_with(prefix)) return std::nullopt;
-    return graph::KernelRequest{code.substr(prefix.size()), launch.kernel, launch.options,
-                                launch.math == Math::native, launch.file};
+    if (launch.math == Math::native && launch.bounds != Bounds::unset && launch.bounds != Bounds::off)
+        throw ArgumentError{fmt::format("a call with native math can't have the bounds \"{}\": its source "
+                                        "goes to the vendor's compiler as it is, with no checks.",
+                                        name_of(launch.bounds))};
+    return graph::KernelRequest{code.substr(prefix.size()),  launch.kernel, launch.options,
+                                launch.math == Math::native, launch.file,   launch.bounds};
 }
 
 Blob call_other(const graph::EnginePtr& engine, const Runtime& runtime, std::string_view code,
@@ -50,9 +54,11 @@ Blob call_other(const graph::EnginePtr& engine, const Runtime& runtime, std::str
     auto language = built_in ? nullptr : host_language(name);
 
     if (launch.global.dimensions + launch.local.dimensions + launch.offset.dimensions != 0 ||
-        !launch.kernel.empty() || !launch.options.empty() || launch.math != Math::strict)
+        !launch.kernel.empty() || !launch.options.empty() || launch.math != Math::strict ||
+        launch.bounds != Bounds::unset)
         throw ArgumentError{fmt::format(
-            "call to '{}:': only OpenCL C takes sizes, a kernel name, options or a math mode.", name)};
+            "call to '{}:': only OpenCL C takes sizes, a kernel name, options, a math mode or bounds.",
+            name)};
     if (language && language->uses_network && !launch.allow_network)
         throw ArgumentError{fmt::format("call to '{}:': it reaches the network, which this call may not.\n"
                                         "A job file needs --allow-download.",

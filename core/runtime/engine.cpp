@@ -19,10 +19,11 @@ std::size_t capacity_of(const DeviceInfo& device, std::size_t limit) {
 
 void add_counts(Stats& total, const Backend& backend) {
     const std::uint64_t warm_ups = backend.plans->warm_ups(); // first, so that it never exceeds the launches
+    const std::uint64_t fault_records = backend.fault_records;
     const DeviceStats device = backend.port->stats();
     total.launches += device.launches - std::min(warm_ups, device.launches);
     total.compiles += device.compiles;
-    total.uploads += device.uploads;
+    total.uploads += device.uploads - std::min(fault_records, device.uploads);
     total.downloads += device.downloads;
     total.device_bytes += device.device_bytes;
     total.idle_bytes += device.idle_bytes;
@@ -30,6 +31,7 @@ void add_counts(Stats& total, const Backend& backend) {
     total.batches += backend.batches;
     total.plans += backend.plans->made();
     total.spills += backend.spills;
+    total.stray_loads += backend.stray_loads;
 }
 
 } // namespace
@@ -37,8 +39,16 @@ void add_counts(Stats& total, const Backend& backend) {
 Backend::Backend(std::shared_ptr<OpenCL> device, const Options& options)
     : port(std::move(device)), capacity(capacity_of(port->info(), options.memory_limit)),
       limited(options.memory_limit != 0), plans(std::make_shared<Plans>(port, options)),
-      home(std::make_shared<graph::Home>()) {
+      home(std::make_shared<graph::Home>()), warn_(options.warn) {
     home->lends = !limited;
+}
+
+void Backend::note_stray_load(const StrayAccess& stray) {
+    ++stray_loads;
+    if (const std::lock_guard lock{warning_}; !warn_ || !warned_places_.insert(stray.place).second) return;
+    warn_(stray.place + ", " + stray.what +
+          ".\nIt read zero. Set the call's bounds to \"zero\" if that is meant, or to \"fault\" to make it "
+          "an error.");
 }
 
 Engine::Engine(Options options) : options_(std::move(options)) {

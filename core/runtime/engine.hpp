@@ -2,6 +2,7 @@
 
 #include "runtime/plans.hpp"
 
+#include <set>
 #include <shared_mutex>
 
 namespace lazycl::runtime {
@@ -24,7 +25,18 @@ struct Backend {
 
     std::atomic<std::uint64_t> batches = 0;
     std::atomic<std::uint64_t> spills = 0;
+    std::atomic<std::uint64_t> stray_loads = 0;
+    /// The port counts each as an upload, though it is no blob.
+    std::atomic<std::uint64_t> fault_records = 0;
     std::atomic<bool> lost = false;
+
+    /// Counts it, and warns if it is the first at its place.
+    void note_stray_load(const StrayAccess& stray);
+
+private:
+    const WarningSink warn_;
+    std::mutex warning_;
+    std::set<std::string> warned_places_;
 };
 using BackendPtr = std::shared_ptr<Backend>;
 

@@ -6,6 +6,7 @@
 #include "runtime/workers.hpp"
 
 #include <lazycl/error.hpp>
+#include <lazycl/plugin.h>
 
 #include <fmt/core.h>
 
@@ -100,6 +101,15 @@ std::string view_options(const plan::Task& task, const compiler::Views& views) {
     return options;
 }
 
+compiler::Chain checked(compiler::Chain chain, const compiler::Variant& variant) {
+    for (std::size_t i = 0; i < variant.steps.size(); ++i) chain.steps[i].checks = variant.steps[i];
+    return chain;
+}
+
+bool records_faults(const compiler::Variant& variant) {
+    return variant.shape.checks.records || std::ranges::any_of(variant.steps, &compiler::Checks::records);
+}
+
 void append_chain(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
     const bool sized = fused.chain.form == compiler::Form::group;
     key.insert(key.end(), {0, static_cast<std::uint64_t>(fused.chain.form), fused.chain.buffers.size()});
@@ -128,7 +138,7 @@ Linker::StudyPtr Linker::study_of(const graph::KernelSource& source) {
     const std::lock_guard lock{mutex_};
     if (studies_.size() >= most_studies) studies_.clear();
     StudyPtr& study = studies_[source.id];
-    if (!study) study = compiler::study(*source.kernel, port_.info());
+    if (!study) study = compiler::study(*source.kernel, port_.info(), source.bounds);
     return study;
 }
 
@@ -137,6 +147,10 @@ Linker::Request Linker::request(std::uint32_t op, const plan::Task& task,
     Request made{op, &task, call_of(task, scalars)};
     made.fit.fork = task.fork;
     made.views = views_of(task, scalars, port_.info());
+    if (task.fused) {
+        for (const auto& source : task.fused->kernels) made.studies.push_back(study_of(*source));
+        made.fit = compiler::fit(task.fused->chain, made.studies, made.call);
+    }
     if (!task.kernel || runs_as_written(task)) return made;
     made.study = study_of(*task.kernel);
     made.fit = compiler::fit(*made.study, made.call);
@@ -163,6 +177,7 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     if (runs_as_written(task)) {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
         code.options += view_options(task, request.views);
+        if (task.kernel->bounds == Bounds::zero) code.options += " " LAZYCL_STRAY_LOADS_READ_ZERO;
         code.special = plan::special_args(*task.kernel->kernel);
         if (const auto untaken = plan::untaken_arguments(*task.kernel->kernel, device); !untaken.empty())
             throw Unsupported{fmt::format("call to {}: {} ({}) takes no {} in a native call.\n"
@@ -171,8 +186,9 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     } else {
         check_fitness(task, device);
         auto& lowered = executable.lowered.emplace(
-            task.fused ? compiler::lower(task.fused->chain, device, request.views)
-                       : compiler::lower(*request.study, request.fit.variant, request.views));
+            task.fused
+                ? compiler::lower(checked(task.fused->chain, request.fit.variant), device, request.views)
+                : compiler::lower(*request.study, request.fit.variant, request.views));
         // Refused now, it costs no compile.
         compiler::private_room(lowered, task.fork, device);
         code = {std::move(lowered.source), lowered.options, lowered.entry};
@@ -184,7 +200,8 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     return std::make_shared<const Executable>(std::move(executable));
 }
 
-void Linker::complete(plan::Net& net, const Request& request, const Executable& executable) const {
+void Linker::complete(Linked& linked, const Request& request, const Executable& executable) const {
+    plan::Net& net = linked.net;
     const plan::Task& task = *request.task;
     DependOp& op = net.ops[request.op];
     const DeviceInfo& device = port_.info();
@@ -200,11 +217,16 @@ void Linker::complete(plan::Net& net, const Request& request, const Executable& 
     if (!executable.lowered) return;
 
     op.args.resize(task.uses.size());
+    auto dispatch = compiler::dispatch(*executable.lowered, request.fit, device, limit);
+    linked.records.remove(request.op);
+    if (records_faults(request.fit.variant))
+        dispatch.hidden[0] =
+            linked.records.add(net, {request.op, std::make_shared<const plan::Task>(task), request.call,
+                                     task.fused ? request.studies : std::vector{request.study}});
     if (const std::size_t bytes = executable.lowered->scratch_bytes; bytes != 0) {
         op.args.emplace_back(LockPar{{net.next_id++, bytes}, Lock::read_write, 0, bytes});
         net.bytes += bytes;
     }
-    const auto dispatch = compiler::dispatch(*executable.lowered, request.fit, device, limit);
     op.fork = dispatch.fork;
     for (const auto word : dispatch.hidden) op.args.emplace_back(net.add_constant(word, sizeof word));
     if (const std::size_t bytes = executable.lowered->lock_bytes; bytes != 0)
@@ -250,7 +272,7 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
     const auto executables = executables_for(requests);
     for (std::size_t i = 0; i < requests.size(); ++i) {
         const Request& each = requests[i];
-        complete(linked.net, each, *executables[i]);
+        complete(linked, each, *executables[i]);
         Linked::Dependent dependent{each.op};
         for (std::size_t parameter = 0; parameter < each.call.size(); ++parameter)
             if (const plan::Use& use = each.task->uses[parameter];
@@ -262,6 +284,7 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
         dependent.task = std::make_shared<const plan::Task>(*each.task);
         linked.dependents.push_back(std::move(dependent));
     }
+    linked.records.close(linked.net);
 }
 
 Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
@@ -275,7 +298,7 @@ Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<con
 }
 
 Linked Linker::relink(const Linked& linked, std::span<const std::byte> scalars) {
-    Linked other{linked.net};
+    Linked other{linked.net, {}, linked.records};
     std::vector<Request> requests;
     for (const Linked::Dependent& dependent : linked.dependents) {
         if (dependent.suits(scalars))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/net.hpp"
+#include "runtime/fault_records.hpp"
 
 #include <map>
 #include <mutex>
@@ -22,6 +22,7 @@ struct Linked {
     };
     plan::Net net;
     std::vector<Dependent> dependents;
+    FaultRecords records{};
 
     [[nodiscard]] bool suits(std::span<const std::byte> scalars) const;
 };
@@ -55,6 +56,8 @@ private:
         StudyPtr study{};
         compiler::Fit fit{};
         compiler::Views views{};
+        /// Of a chain, by step.
+        std::vector<StudyPtr> studies{};
     };
 
     [[nodiscard]] bool runs_as_written(const plan::Task& task) const;
@@ -64,7 +67,7 @@ private:
     [[nodiscard]] static Key key_of(const Request& request);
     [[nodiscard]] ExecutablePtr build(const Request& request) const;
     [[nodiscard]] std::vector<ExecutablePtr> executables_for(std::span<const Request> requests);
-    void complete(plan::Net& net, const Request& request, const Executable& executable) const;
+    void complete(Linked& linked, const Request& request, const Executable& executable) const;
     void serve(Linked& linked, std::span<const Request> requests, std::span<const std::byte> scalars);
 
     OpenCL& port_;

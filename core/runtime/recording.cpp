@@ -173,7 +173,9 @@ bool ranges_hold(const Recording::RangeCheck& check, std::span<const std::uint64
     for (const auto& place : check.varying) integers[place.at] = words[place.conversion];
     return std::ranges::all_of(check.buffers, [&](const Recording::RangeCheck::Buffer& buffer) {
         const clc::Extent extent = clc::extent(*check.kernel->kernel, buffer.position, check.fork, integers);
-        return extent.low >= 0 && extent.high <= static_cast<std::int64_t>(buffer.bytes) &&
+        const bool stores_alone = check.kernel->bounds == Bounds::zero;
+        return (stores_alone ? extent.low_store : extent.low) >= 0 &&
+               (stores_alone ? extent.high_store : extent.high) <= static_cast<std::int64_t>(buffer.bytes) &&
                (!buffer.overwritten || extent.overwritten >= buffer.bytes);
     });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lazycl/blob.hpp>
+#include <lazycl/bounds.hpp>
 #include <lazycl/image_format.hpp>
 
 #include <concepts>
@@ -39,6 +40,7 @@ struct Launch {
     std::string file{};
     /// If false, a language that reaches the network is refused, also where the code is a blob.
     bool allow_network = true;
+    Bounds bounds = Bounds::unset;
 };
 
 /// A number of any arithmetic type, kept whole until it is converted to a parameter's type.

@@ -54,7 +54,7 @@ public:
     using Error::Error;
 };
 
-/// A kernel broke the rules (bounds, races, barriers), and the backend saw it.
+/// A kernel went out of bounds, or broke a rule that only `reference` checks (races, barriers).
 class LAZYCL_API KernelFault : public EvaluationError {
 public:
     using EvaluationError::EvaluationError;

@@ -23,6 +23,9 @@ public:
     virtual void read(std::size_t offset, std::span<std::byte> into) const = 0;
     /// The bytes, if the host can address them; else null. An out's are valid once its completion is.
     [[nodiscard]] virtual const std::byte* host() const { return nullptr; }
+    /// A hint for a small out, before its completion is waited for: all of it will then be read, so it is
+    /// worth bringing to the host within that wait.
+    virtual void prefetch() const {}
 };
 using MemPtr = std::shared_ptr<const Mem>;
 

@@ -71,6 +71,10 @@ enum {
     LAZYCL_NULL_BUFFERS = 1 << 11
 };
 
+/* The last of the build options that a LAZYCL_STRICT device gets for a call whose loads out of bounds are to
+ * read zero, byte by byte. To a device that doesn't know it, it is a macro like any other. */
+#define LAZYCL_STRAY_LOADS_READ_ZERO "-D__LAZYCL_STRAY_LOADS_READ_ZERO__"
+
 /* A usable device, or a reason why there is none. Null text and a zero limit mean "unknown". */
 typedef struct lazycl_device_info {
     size_t struct_size;

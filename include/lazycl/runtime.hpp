@@ -22,6 +22,9 @@ enum class Fusion : std::uint8_t {
     never,
 };
 
+/// Gets a message, on the thread that evaluates. It must not evaluate anything itself.
+using WarningSink = std::function<void(const std::string&)>;
+
 struct Options {
     /// Empty for LAZYCL_BACKEND, else a GPU, else `pocl`, else `reference`.
     std::string backend{};
@@ -29,6 +32,8 @@ struct Options {
     /// A cap on each device's bytes; 0 for none.
     std::size_t memory_limit = 0;
     TraceSink trace{};
+    /// Hears of each line of a kernel at which a load out of bounds read zero, once for each backend.
+    WarningSink warn{};
 };
 
 /// Totals over every backend that the Runtime has used; the peak is the highest of them.
@@ -42,6 +47,8 @@ struct Stats : DeviceStats {
     /// Calls not yet evaluated, and the bytes of the evaluated blobs that they hold as arguments.
     std::uint64_t pending_nodes = 0;
     std::uint64_t pending_bytes = 0;
+    /// Calls without `Launch::bounds` in which a load out of bounds read zero.
+    std::uint64_t stray_loads = 0;
 };
 
 /// An evaluation under way. Dropping the handle doesn't stop it.

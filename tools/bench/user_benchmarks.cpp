@@ -66,7 +66,7 @@ Row geometric_mean(std::string work, const Rows& rows, std::optional<double> tar
         ours += std::log(row.ours) / static_cast<double>(rows.size());
         peer += std::log(row.peer.value_or(0)) / static_cast<double>(rows.size());
     }
-    return {std::move(work), std::exp(ours), "ours, native", std::exp(peer), cost_at_most(target)};
+    return {std::move(work), std::exp(ours), rows[0].peer_name, std::exp(peer), cost_at_most(target)};
 }
 
 Rows published(Context& context) {
@@ -94,6 +94,27 @@ Rows published(Context& context) {
     rows.push_back(geometric_mean("published kernels, geometric mean", rows,
                                   target(true, context.on_gpu() ? 1.05 : 0.6)));
     rows.push_back(worst);
+    return rows;
+}
+
+Rows bounds_checks(Context& context) {
+    const auto lz = context.runtime(Fusion::always);
+    Rows rows;
+    for (const PublishedKernel& kernel : chosen_kernels(context)) {
+        const Invocation checked = kernel.prepare(lz, extent_for(context));
+        Invocation unchecked = checked;
+        unchecked.launch.bounds = lazycl::Bounds::off;
+        if (bits_of(outputs_of(lz, kernel, checked, Math::strict)) !=
+            bits_of(outputs_of(lz, kernel, unchecked, Math::strict)))
+            throw std::runtime_error(fmt::format("'{}' has other bits with checks off", kernel.name));
+        const auto seconds = [&](const Invocation& call) {
+            return median_seconds([&] { outputs_of(lz, kernel, call, Math::strict); }, [] {}, 0.15);
+        };
+        rows.push_back({std::string{kernel.name}, seconds(checked), "checks off", seconds(unchecked),
+                        cost_at_most(std::nullopt)});
+    }
+    rows.push_back(geometric_mean("bounds checks, geometric mean", rows,
+                                  context.kernels.empty() ? std::optional{1.06} : std::nullopt));
     return rows;
 }
 
@@ -183,6 +204,7 @@ Rows row_an_item(Context& context) {
 std::vector<Benchmark> user_benchmarks() {
     using enum Benchmark::Devices;
     return {{"published", any, published},
+            {"bounds", any, bounds_checks},
             {"first-run", any, first_run},
             {"plain-product", gpu, plain_product_on_gpu},
             {"plain-product", cpu, plain_product_on_cpu},

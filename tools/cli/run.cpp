@@ -122,6 +122,7 @@ std::string json_report(const Runtime& runtime, const std::vector<Summary>& summ
                                 {"batches", stats.batches},
                                 {"plans", stats.plans},
                                 {"spills", stats.spills},
+                                {"stray_loads", stats.stray_loads},
                                 {"pending_nodes", stats.pending_nodes},
                                 {"pending_bytes", stats.pending_bytes},
                                 {"store_found", store.found},
@@ -159,6 +160,7 @@ int run_command(const RunRequest& request) {
     const ChromeTrace trace;
     auto options = request.runtime;
     if (request.trace) options.trace = trace.sink();
+    options.warn = [](const std::string& message) { fmt::print(stderr, "lazycl: warning: {}\n", message); };
     const Runtime runtime{options};
     const Job job = load_job(runtime, request.job.path, request.job.options);
     check_destinations(request, job);

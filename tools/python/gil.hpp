@@ -1,6 +1,8 @@
 // Letting other Python threads, and the handlers of signals, run during a wait.
 #pragma once
 
+#include "warnings.hpp"
+
 #include <lazycl/interrupt.hpp>
 
 #include <nanobind/nanobind.h>
@@ -13,7 +15,8 @@ public:
     ReleasedGil() = default;
     ReleasedGil(const ReleasedGil&) = delete;
     ReleasedGil& operator=(const ReleasedGil&) = delete;
-    ~ReleasedGil() {
+    /// Throws if Python makes a warning an error.
+    ~ReleasedGil() noexcept(false) {
         try {
             PyEval_RestoreThread(state_);
         } catch (...) {
@@ -21,6 +24,7 @@ public:
             // an abort. The thread sleeps instead, as it does from Python 3.14 on.
             for (;;) pause();
         }
+        if (std::uncaught_exceptions() == 0) issue_warnings();
     }
 
 private:

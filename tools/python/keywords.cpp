@@ -53,6 +53,12 @@ Math launch_math(nb::handle value) {
     return name == "native" ? Math::native : Math::strict;
 }
 
+Bounds launch_bounds(nb::handle value) {
+    if (value.is_none()) return Bounds::unset;
+    if (const auto bounds = bounds_named(PyUnicode_Check(value.ptr()) ? text_of(value) : "")) return *bounds;
+    throw ArgumentError{"bounds must be one of ('fault', 'zero', 'off') or None, not " + repr_of(value)};
+}
+
 } // namespace
 
 std::size_t size_from(std::string_view what, nb::handle value) {
@@ -82,13 +88,15 @@ Launch launch_from_keywords(const nb::dict& keywords) {
             launch.options = launch_options(value);
         else if (name == "math")
             launch.math = launch_math(value);
+        else if (name == "bounds")
+            launch.bounds = launch_bounds(value);
         else if (name == "file")
             launch.file = launch_text(value);
         else if (name == "allow_network")
             launch.allow_network = static_cast<bool>(nb::bool_(value));
         else
             nb::raise_type_error("a call has no keyword %s. It has global_size, local_size, offset, kernel, "
-                                 "options, math, file and allow_network.",
+                                 "options, math, bounds, file and allow_network.",
                                  repr_of(key).c_str());
     }
     return launch;

@@ -13,7 +13,7 @@ nanobind_lib = static_library(
 
 python.extension_module(
   '_core', 'arrays.cpp', 'borrowed.cpp', 'calls.cpp', 'jobs.cpp', 'keywords.cpp', 'module.cpp', 'recorder.cpp',
-  'values.cpp',
+  'values.cpp', 'warnings.cpp',
   link_with: nanobind_lib, dependencies: [nanobind_dep, lazycl_dep], gnu_symbol_visibility: 'inlineshidden',
   install: true, install_rpath: '$ORIGIN', subdir: 'lazycl',
 )

@@ -114,7 +114,7 @@ void bind_runtime(nb::module_& module) {
     const auto construct = [](Runtime* self, const std::string& backend, int fusion, std::size_t memory_limit,
                               const std::optional<Trace>& trace) {
         const Options options{backend, static_cast<Fusion>(fusion), memory_limit,
-                              trace ? trace->sink() : nullptr};
+                              trace ? trace->sink() : nullptr, queue_warning};
         new (self) Runtime{without_gil([&] { return Runtime{options}; })};
     };
     nb::class_<Runtime>(module, "Runtime")

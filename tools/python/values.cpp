@@ -89,7 +89,8 @@ nb::object recipe_to_python(const Recipe& recipe, Codes& codes) {
     const Launch& launch = recipe.launch;
     const auto fields = nb::make_tuple(sizes_to_python(launch.global), sizes_to_python(launch.local),
                                        sizes_to_python(launch.offset), launch.kernel, launch.options,
-                                       launch.math == Math::native, launch.file, launch.allow_network);
+                                       launch.math == Math::native, launch.file, launch.allow_network,
+                                       std::string{name_of(launch.bounds)});
     return nb::make_tuple(reinterpret_cast<std::uintptr_t>(recipe.call), recipe.output, code, fields,
                           arguments);
 }
@@ -126,7 +127,9 @@ Launch launch_from(nb::handle fields) {
             .options = text_from(fields[4]),
             .math = nb::cast<bool>(fields[5]) ? Math::native : Math::strict,
             .file = text_from(fields[6]),
-            .allow_network = nb::cast<bool>(fields[7])};
+            .allow_network = nb::cast<bool>(fields[7]),
+            // A pickle of strict version 1 has no such field.
+            .bounds = bounds_named(nb::len(fields) > 8 ? text_from(fields[8]) : "").value_or(Bounds::unset)};
 }
 
 Image image_from(nb::handle fields) {
@@ -190,6 +193,7 @@ nb::object to_python(const Stats& stats) {
     LAZYCL_FIELD(stats, downloads); LAZYCL_FIELD(stats, batches); LAZYCL_FIELD(stats, device_bytes);
     LAZYCL_FIELD(stats, peak_device_bytes); LAZYCL_FIELD(stats, idle_bytes); LAZYCL_FIELD(stats, plans);
     LAZYCL_FIELD(stats, spills); LAZYCL_FIELD(stats, pending_nodes); LAZYCL_FIELD(stats, pending_bytes);
+    LAZYCL_FIELD(stats, stray_loads);
     // clang-format on
     return fields;
 }

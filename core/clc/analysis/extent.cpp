@@ -162,6 +162,10 @@ Extent extent(const Kernel& kernel, std::size_t parameter, const ForkSize& fork,
         if (box.failed()) continue;
         result.low = std::min(result.low, starts.low);
         result.high = std::max(result.high, end);
+        if (access.is_store) {
+            result.low_store = std::min(result.low_store, starts.low);
+            result.high_store = std::max(result.high_store, end);
+        }
         if (access.is_store && !reads_contents && starts.low == 0)
             result.overwritten = std::max<std::uint64_t>(result.overwritten, box.contiguous_bytes(access));
     }

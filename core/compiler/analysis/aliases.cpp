@@ -44,7 +44,7 @@ PointerTargets::PointerTargets(const Unit& unit) {
 PointerTargets::Targets PointerTargets::targets_of(const Instruction* value) const {
     switch (value->opcode) {
     case Opcode::tag: return {{value->object()}};
-    case Opcode::constant: return {{}, value->bits != 0};
+    case Opcode::constant: return {{}, value->bits != 0, value->bits == 0};
     case Opcode::parameter:
     case Opcode::get:
     case Opcode::part:
@@ -64,6 +64,7 @@ PointerTargets::Targets PointerTargets::targets_of(const Instruction* value) con
 void PointerTargets::flow(const void* into, const Targets& from) {
     Targets& targets = targets_[into];
     changed_ |= from.unknown && !std::exchange(targets.unknown, true);
+    changed_ |= from.null && !std::exchange(targets.null, true);
     for (Object* object : from.objects) {
         if (std::ranges::find(targets.objects, object) != targets.objects.end()) continue;
         targets.objects.push_back(object);
@@ -92,6 +93,11 @@ void PointerTargets::scan(const Routine& routine, const Instruction& it) {
 
 bool PointerTargets::is_followed(const Instruction& access) const {
     return !targets_of(access.operands[1]).unknown;
+}
+
+bool PointerTargets::may_miss(const Instruction& access) const {
+    const Targets targets = targets_of(access.operands[1]);
+    return targets.unknown || targets.null || of(access).size() != targets.objects.size();
 }
 
 std::vector<Object*> PointerTargets::of(const Instruction& access) const {

@@ -19,6 +19,8 @@ public:
     [[nodiscard]] std::vector<Object*> of(const Instruction& access) const;
     /// Whether that was found by following the pointer, and not by taking all that any pointer can reach.
     [[nodiscard]] bool is_followed(const Instruction& access) const;
+    /// Whether its pointer may be null, or into something that the access can't touch.
+    [[nodiscard]] bool may_miss(const Instruction& access) const;
     /// All objects that some pointer may point into.
     [[nodiscard]] const std::vector<Object*>& reachable() const { return reachable_; }
 
@@ -26,6 +28,7 @@ private:
     struct Targets {
         std::vector<Object*> objects;
         bool unknown = false;
+        bool null = false;
     };
     [[nodiscard]] Targets targets_of(const Instruction* value) const;
     void flow(const void* into, const Targets& from);

@@ -12,11 +12,12 @@ bool is_own_id(Builtin builtin) {
 
 } // namespace
 
-Uniformity::Uniformity(const Routine& routine)
+Uniformity::Uniformity(const Routine& routine, const Uniformity* loads_of)
     : varies_(routine.instructions.size()), registers_(routine.registers.size()), divergent_(varies_),
-      uneven_(varies_) {
+      uneven_(varies_), loads_of_(loads_of) {
     for (const Parameter& parameter : routine.parameters)
-        if (parameter.question) varies_[parameter.value->id] = is_own_id(parameter.question->builtin);
+        if (parameter.question && !loads_of)
+            varies_[parameter.value->id] = is_own_id(parameter.question->builtin);
     while (std::exchange(changed_, false)) scan(routine.body, false, nullptr, false);
 }
 
@@ -27,8 +28,9 @@ void Uniformity::raise(std::vector<bool>& table, std::uint32_t id, bool flag) {
 }
 
 bool Uniformity::is_source(const Instruction& it) const {
-    if (it.is(Opcode::query)) return is_own_id(it.builtin);
     if (it.is(Opcode::get)) return varies(it.held);
+    if (loads_of_) return (it.is_access() || it.is(Opcode::call)) && loads_of_->varies(&it);
+    if (it.is(Opcode::query)) return is_own_id(it.builtin);
     if (it.is(Opcode::call) || it.is(Opcode::atomic)) return true;
     // Work-items that load from one place in shared memory get one value, or else there is a race.
     const bool is_shared =

@@ -7,7 +7,9 @@ namespace lazycl::compiler {
 
 class Uniformity {
 public:
-    explicit Uniformity(const Routine& routine);
+    /// With `loads_of`, ids count as uniform, and the loads that vary there are all that differences come
+    /// from.
+    explicit Uniformity(const Routine& routine, const Uniformity* loads_of = nullptr);
 
     /// It may differ between the work-items that compute it together. For an instruction without a value:
     /// what it does may differ.
@@ -26,6 +28,7 @@ private:
     void raise(std::vector<bool>& table, std::uint32_t id, bool flag);
 
     std::vector<bool> varies_, registers_, divergent_, uneven_;
+    const Uniformity* loads_of_;
     bool changed_ = true;
 };
 

@@ -55,7 +55,8 @@ Instruction Builder::access(Opcode opcode, const Address& address, unsigned byte
     result.access = {.space = address.space,
                      .bytes = static_cast<std::uint8_t>(bytes),
                      .alignment = static_cast<std::uint8_t>(std::min<std::uint64_t>(address.alignment, 16)),
-                     .is_volatile = address.is_volatile && address.space != AddressSpace::private_};
+                     .is_volatile = address.is_volatile && address.space != AddressSpace::private_,
+                     .location = address.location};
     if (address.tag->is(Opcode::tag) && address.tag->object()->space == address.space) {
         result.objects = address.tag->objects;
         result.operands[1] = constant(i32, 0);

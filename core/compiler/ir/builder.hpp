@@ -15,6 +15,8 @@ struct Address {
     /// The offset is a multiple of this power of two.
     std::uint64_t alignment = 1;
     bool is_volatile = false;
+    /// See `Access::location`.
+    std::uint32_t location = 0;
 };
 
 /// So many bytes at an offset, to be moved as one value.

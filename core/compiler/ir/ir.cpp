@@ -72,6 +72,7 @@ void Unit::absorb(Unit&& other) {
 Unit Unit::copy() const {
     Unit made;
     made.irregular = irregular;
+    made.checked = checked;
     made.notes = notes;
     std::unordered_map<const Object*, Object*> own_objects{{nullptr, nullptr}};
     std::unordered_map<const Routine*, Routine*> own_routines{{nullptr, nullptr}};

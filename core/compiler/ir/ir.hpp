@@ -96,6 +96,8 @@ struct Object {
     bool is_shared = false;
     /// So many spare bytes lie before it and after it.
     std::uint64_t margin = 0;
+    /// For messages.
+    bool is_array = false;
 };
 
 struct Choice {
@@ -111,6 +113,11 @@ struct Access {
     std::uint8_t alignment = 1;
     std::uint8_t lanes = 1;
     bool is_volatile = false;
+    /// Of a watched access: its tag may stand for none of its objects, and is kept even if it has just one.
+    bool may_be_null = false;
+    /// If not 0 the access is watched, and this is its place in the source. It then stays, needed or not,
+    /// until `check_bounds` has seen it.
+    std::uint32_t location = 0;
 };
 
 struct LoopHints {
@@ -149,6 +156,7 @@ struct Instruction {
     }
     [[nodiscard]] bool is_pure() const { return nature() <= Nature::costly; }
     [[nodiscard]] bool is_access() const { return opcode >= Opcode::load && opcode <= Opcode::clear; }
+    [[nodiscard]] bool is_watched() const { return access.location != 0; }
     /// The object of an access that has only one, or null.
     [[nodiscard]] Object* object() const { return objects.size() == 1 ? objects[0].object : nullptr; }
 };
@@ -237,6 +245,8 @@ struct Unit {
     bool irregular = false;
     /// See `find_shared_columns`.
     bool shares_columns = false;
+    /// It has bounds checks, so a work-item may go on after a fault with other data than the rest.
+    bool checked = false;
     /// For people and tests: what a pass did, or why it left something alone. Each is "PASS: a sentence".
     std::vector<std::string> notes;
 

@@ -1,5 +1,7 @@
 #include "compiler/passes/entries.hpp"
 
+#include <algorithm>
+
 namespace lazycl::compiler {
 
 Item::Item(Builder& b) : dimensions(b.constant(i64, 1)) {
@@ -57,6 +59,33 @@ void call_routine(Builder& b, Routine& callee, const std::vector<Actual>& actual
     for (const Parameter& parameter : callee.parameters)
         if (parameter.question) call.operands.push_back(item.answer(*parameter.question));
     b.emit(std::move(call));
+}
+
+StepChecks::StepChecks(Unit& unit, Builder& b, const Chain& chain) : b(b), chain_(chain) {
+    if (std::ranges::none_of(chain.steps, [](const Chain::Step& step) { return step.checks.records; }))
+        return;
+    records_ = unit.new_object({.name = "faults", .space = AddressSpace::global});
+    offset_ = b.routine.create({.opcode = Opcode::parameter, .type = i64});
+}
+
+std::vector<Actual> StepChecks::actuals(const Chain::Step& step) const {
+    std::vector<Actual> actuals;
+    if (step.checks.records)
+        actuals = {{b.constant(i64, sizeof(FaultRecord) * (&step - chain_.steps.data())), records_},
+                   {offset_}};
+    for (const std::uint32_t parameter : step.checks.sized)
+        actuals.push_back({b.constant(i64, chain_.buffers[step.buffers[parameter]].bytes)});
+    return actuals;
+}
+
+void StepChecks::take_buffer() const {
+    if (records_) relay(b, {.object = records_});
+}
+
+void StepChecks::take_word() const {
+    if (!offset_) return;
+    offset_->bits = b.routine.parameters.size();
+    b.routine.parameters.push_back({.value = offset_});
 }
 
 OwnRun::OwnRun(Builder& b, Value size, unsigned dimension) {

@@ -1,6 +1,7 @@
 // What the passes that add an entry share.
 #pragma once
 
+#include "compiler/compiler.hpp"
 #include "compiler/ir/builder.hpp"
 
 namespace lazycl::compiler {
@@ -29,6 +30,23 @@ Actual relay_copy(Unit& unit, Builder& b, Parameter parameter, std::optional<Add
 /// `relay`, for all of a kernel's parameters but its questions.
 std::vector<Actual> relay_all(Builder& b, const Routine& kernel);
 void call_routine(Builder& b, Routine& callee, const std::vector<Actual>& actuals, const Item& item);
+
+/// What a chain's entry needs for the checks of its steps.
+class StepChecks {
+public:
+    StepChecks(Unit& unit, Builder& b, const Chain& chain);
+    /// What a step takes after its kernel's own parameters.
+    [[nodiscard]] std::vector<Actual> actuals(const Chain::Step& step) const;
+    /// These add the entry's parameters, if any step records.
+    void take_buffer() const;
+    void take_word() const;
+
+private:
+    Builder& b;
+    const Chain& chain_;
+    Object* records_ = nullptr;
+    Value offset_ = nullptr;
+};
 
 /// The share of `size` ids that falls to this one of the device's groups, in one dimension.
 class OwnRun {

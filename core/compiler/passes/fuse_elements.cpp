@@ -28,7 +28,8 @@ const clc::CType* element_type(const clc::Kernel& kernel, std::size_t parameter)
 void confine_to_element(Routine& routine, const clc::Kernel& kernel) {
     rewrite(routine, [&](Builder& b, Instruction& it) {
         const auto parameter = std::ranges::find(routine.parameters, it.object(), &Parameter::object);
-        if (!it.object() || parameter == routine.parameters.end()) return keep;
+        if (!it.object() || parameter - routine.parameters.begin() >= std::ssize(kernel.parameters))
+            return keep;
         const clc::CType* element = element_type(kernel, parameter - routine.parameters.begin());
         if (!element) return keep;
         const auto is_whole = [&](const auto& term) {
@@ -187,6 +188,7 @@ void fuse_elements(Unit& unit, const Chain& chain, const KernelRoutines& routine
         lowered.width = std::min<std::size_t>(lowered.width, width_for(*kernel, tuning));
     }
     ElementWriter writer(unit, "fused");
+    const StepChecks checks(unit, writer.b, chain);
     for (const Chain::Buffer& buffer : chain.buffers) {
         auto& own = writer.buffers.emplace_back();
         own.loaded = buffer.role == Role::input;
@@ -210,7 +212,10 @@ void fuse_elements(Unit& unit, const Chain& chain, const KernelRoutines& routine
             if (buffer.source && !writer.buffers[*buffer.source].type)
                 writer.buffers[*buffer.source].type = element;
         }
+        for (const Actual& actual : checks.actuals(step)) own.arguments.emplace_back(actual);
     }
+    checks.take_buffer();
+    checks.take_word();
     writer.write(lowered.width, tuning.loops_over_items);
 }
 

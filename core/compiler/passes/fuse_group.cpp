@@ -27,7 +27,8 @@ public:
           b(add_routine(unit, Routine::Role::entry, "group")),
           shared_(unit.new_object(
               {.name = "shared", .space = AddressSpace::local, .bytes = layout_.local_bytes})),
-          scratch_(unit.new_object({.name = "scratch", .space = AddressSpace::global})) {}
+          scratch_(unit.new_object({.name = "scratch", .space = AddressSpace::global})),
+          checks_(unit, b, chain) {}
 
     void write(Lowered& lowered) {
         Region work;
@@ -35,7 +36,9 @@ public:
             for (std::size_t i = 0; i < chain_.buffers.size(); ++i) take_buffer(i);
             for (const Chain::Step& step : chain_.steps) run_step(step);
         });
+        checks_.take_buffer();
         if (layout_.scratch_bytes != 0) relay(b, {.object = scratch_});
+        checks_.take_word();
         const Value warming_up = b.equals(b.routine.add_parameter(i64), 0);
         (alone_ ? b.if_(warming_up, {})->regions[1] : b.routine.body) = std::move(work);
         lowered.scratch_bytes = layout_.scratch_bytes;
@@ -134,6 +137,10 @@ private:
             actuals.push_back({place.offset, place.tag->object()});
             spaces.push_back(place.space);
         }
+        for (const Actual& actual : checks_.actuals(step)) {
+            actuals.push_back(actual);
+            spaces.push_back(AddressSpace::global);
+        }
         fence();
         Routine*& shared =
             steps_[{step.kernel, spaces, step.fork.dimensions, step.fork.global, step.fork.offset}];
@@ -208,6 +215,7 @@ private:
     Builder b;
     Object* shared_;
     Object* scratch_;
+    const StepChecks checks_;
     /// For each buffer, or null.
     std::vector<Object*> parameters_;
     std::vector<std::size_t> started_;

@@ -80,6 +80,17 @@ bool needs_gathering(const Routine& kernel, bool irregular, const Target& target
     return needed;
 }
 
+/// Whether what a work-item loads has a say in which barriers it reaches. One that reads zero out of bounds
+/// may then part from the others.
+bool data_leads_to_barriers(const Routine& kernel) {
+    const Uniformity by_anything(kernel);
+    const Uniformity by_data(kernel, &by_anything);
+    bool found = false;
+    walk(kernel.body,
+         [&](const Instruction& it) { found |= it.is(Opcode::barrier) && by_data.is_divergent(&it); });
+    return found;
+}
+
 /// `stopped` is the number of the barrier at which the work-item waits, or 0.
 struct Stops {
     Register* stopped;
@@ -179,15 +190,16 @@ void gather_barriers(Unit& unit, const Target& target, bool uneven) {
         b.if_(is_in_its_group(b), {})->regions[0] = std::move(work);
         return;
     }
+    const bool may_part = unit.checked && data_leads_to_barriers(kernel);
     if (!unit.irregular) mark_agreed_branches(kernel);
-    if (!uneven && !needs_gathering(kernel, unit.irregular, target)) {
+    if (!uneven && !may_part && !needs_gathering(kernel, unit.irregular, target)) {
         walk(kernel.body, [](Instruction& it) {
             if (it.is(Opcode::barrier)) it.bits = 0;
         });
         return;
     }
     const Stops stops = stop_at_barriers(kernel);
-    if (uneven || stops.any_for_sub_group)
+    if (uneven || may_part || stops.any_for_sub_group)
         run_in_rounds(unit, b, stops, uneven ? is_in_its_group(b) : b.constant(boolean, 1));
     else
         run_in_step(b, stops);

@@ -22,6 +22,8 @@ void resolve_pointers(Unit& unit);
 /// Whether it found any.
 bool promote_objects(Unit& unit);
 void pass_objects(Unit& unit);
+/// It takes a unit with watched accesses, just before `pass_objects`.
+void check_bounds(Unit& unit, const Checks& checks);
 
 // Simplifying.
 void forward_values(Unit& unit);

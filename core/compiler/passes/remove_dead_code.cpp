@@ -56,6 +56,7 @@ private:
     }
 
     bool acts(const Instruction& it, Live& live, const Live* after_loop) {
+        if (it.is_watched()) return true;
         switch (it.opcode) {
         case Opcode::set: return live.test_set(slots_[it.held->id], false);
         case Opcode::load: return it.access.is_volatile;

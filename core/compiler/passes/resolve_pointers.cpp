@@ -16,9 +16,10 @@ bool is_unresolved(const Instruction& it) { return it.is_access() && it.objects.
 
 Replacement resolve(Builder& b, Instruction& access, const std::vector<Object*>& objects) {
     // Through a null pointer, a load gives zero and a store is dropped.
-    if (objects.empty()) return access.type == nothing ? removed : b.constant(access.type, 0);
+    if (objects.empty() && !access.is_watched())
+        return access.type == nothing ? removed : b.constant(access.type, 0);
     for (Object* object : objects) access.objects.push_back({object, object->tag});
-    if (objects.size() == 1) access.operands[1] = b.constant(i32, 0);
+    if (objects.size() == 1 && !access.access.may_be_null) access.operands[1] = b.constant(i32, 0);
     return keep;
 }
 
@@ -31,6 +32,7 @@ void follow_pointers(Unit& unit) {
         walk(routine.body, [&](Instruction& it) {
             if (!is_unresolved(it) || it.access.space == AddressSpace::generic || !targets.is_followed(it))
                 return;
+            if (it.is_watched() && targets.may_miss(it)) return;
             if (const auto objects = targets.of(it); objects.size() == 1) resolve(b, it, objects);
         });
     }
@@ -47,8 +49,10 @@ void resolve_pointers(Unit& unit) {
 
     // Found first, since they follow the tags that are about to go.
     std::unordered_map<const Instruction*, std::vector<Object*>> found;
-    walk(unit, [&](const Instruction& it) {
-        if (is_unresolved(it)) found[&it] = targets.of(it);
+    walk(unit, [&](Instruction& it) {
+        if (!is_unresolved(it)) return;
+        found[&it] = targets.of(it);
+        it.access.may_be_null = it.is_watched() && targets.may_miss(it);
     });
     for (Routine& routine : unit.routines)
         rewrite(routine, [&](Builder& b, Instruction& it) {

@@ -126,7 +126,7 @@ Lanes FunctionTranslator::math(const Expr& expr, std::vector<Lanes> values) {
         call.bits = 1;
         stored.push_back(canonical(b, emit(call)));
     }
-    if (pointer) store({pointer->type->element, nullptr, pointee(target, *pointer->type)}, stored);
+    if (pointer) store({pointer->type->element, nullptr, pointee(target, *pointer->type, expr)}, stored);
     return results;
 }
 
@@ -149,7 +149,7 @@ Lanes FunctionTranslator::vector_memory(const Expr& expr, const std::vector<Lane
     const CType* lane = half ? clc::numeric_type(Scalar::u16) : pointer.element;
     const unsigned step = expr.aligned && expr.width == 3 ? 4 : expr.width;
     const Address first =
-        b.element(pointee(values.back(), pointer), values[values.size() - 2][0], step * lane->size);
+        b.element(pointee(values.back(), pointer, expr), values[values.size() - 2][0], step * lane->size);
     Lanes loaded;
     for (unsigned i = 0; i < expr.width; ++i) {
         const Place at{lane, nullptr, b.moved(first, i * lane->size)};
@@ -166,7 +166,7 @@ Lanes FunctionTranslator::vector_memory(const Expr& expr, const std::vector<Lane
 
 Lanes FunctionTranslator::atomic(const Expr& expr, const std::vector<Lanes>& values) {
     const unsigned bytes = expr.operands[0]->type->element->size;
-    Instruction it = b.access(Opcode::atomic, pointee(values[0], *expr.operands[0]->type), bytes);
+    Instruction it = b.access(Opcode::atomic, pointee(values[0], *expr.operands[0]->type, expr), bytes);
     it.type = integer_of(bytes);
     it.builtin = expr.builtin;
     it.bits = is_signed(expr.type->scalar) ? 1 : 0;
@@ -185,7 +185,7 @@ void FunctionTranslator::async_copy(const Expr& expr, const std::vector<Lanes>& 
     const Value stride = values.size() == 5 ? values[3][0] : b.constant(i64, 1);
     b.count(index, values[2][0], items, {}, [&](Value i) {
         const auto side = [&](unsigned operand) {
-            const Address first = pointee(values[operand], *expr.operands[operand]->type);
+            const Address first = pointee(values[operand], *expr.operands[operand]->type, expr);
             return b.element(first, first.space == AddressSpace::local ? i : b.multiply(i, stride),
                              element.size);
         };

@@ -114,7 +114,7 @@ Lanes FunctionTranslator::image(const Expr& expr, std::vector<Lanes> values) {
     Lanes arguments;
     for (const Lanes& operand : values) arguments.insert(arguments.end(), operand.begin(), operand.end());
     // Each image gets a routine of its own, so that one which isn't inlined still touches a single object.
-    return UnitTranslator::call(b, shared_.routine(function, {{0, image}}), std::move(arguments));
+    return UnitTranslator::call(b, shared_.own_routine(function, {{0, image}}), std::move(arguments));
 }
 
 } // namespace lazycl::compiler

@@ -59,8 +59,13 @@ FunctionTranslator::Place FunctionTranslator::place(const clc::Variable& variabl
     return {&type, &registers};
 }
 
-Address FunctionTranslator::pointee(const Lanes& pointer, const CType& type) {
-    return {pointer[0], pointer[1], type.pointee.space, type.element->alignment, type.pointee.is_volatile};
+Address FunctionTranslator::pointee(const Lanes& pointer, const CType& type, const Expr& access) const {
+    return {pointer[0],
+            pointer[1],
+            type.pointee.space,
+            type.element->alignment,
+            type.pointee.is_volatile,
+            shared_.watches ? access.location : 0};
 }
 
 FunctionTranslator::Place FunctionTranslator::place(const Expr& lvalue) {
@@ -69,7 +74,7 @@ FunctionTranslator::Place FunctionTranslator::place(const Expr& lvalue) {
     case ExprKind::variable: return place(*lvalue.variable);
     case ExprKind::deref: {
         const Expr& pointer = *lvalue.operands[0];
-        Address address = pointee(value(pointer), *pointer.type);
+        Address address = pointee(value(pointer), *pointer.type, lvalue);
         if (is_into_packed(pointer)) address.alignment = 1;
         return {lvalue.type, nullptr, address};
     }
@@ -113,6 +118,17 @@ Lanes FunctionTranslator::load(const Place& place) {
         return {type.lanes == 3 ? b.select(b.equals(place.index, 3), b.constant(lane->type, 0), lane) : lane};
     }
     Lanes whole;
+    if (place.part && place.address.location != 0) {
+        // `p[i].x` touches no other lane, so those may lie outside.
+        for (unsigned i = 0; i < place.part->type->lanes; ++i) {
+            const unsigned lane = place.part->components[i];
+            whole.push_back(
+                lane < type.lanes
+                    ? load_scalar(b, b.moved(place.address, lane * size_of(type.scalar)), type.scalar)
+                    : b.constant(type_for(type.scalar), 0));
+        }
+        return whole;
+    }
     if (place.registers)
         for (Register* held : *place.registers) whole.push_back(b.get(held));
     else

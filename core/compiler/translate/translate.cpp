@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 namespace lazycl::compiler {
 namespace {
@@ -80,10 +81,17 @@ Routine& UnitTranslator::routine(const clc::Function& function, const Knowledge&
     return *(routines_[{&function, known}] = &unit.routines.back());
 }
 
+Routine& UnitTranslator::own_routine(const clc::Function& function, const Knowledge& known) {
+    const bool watched = std::exchange(watches, false);
+    Routine& made = routine(function, known);
+    watches = watched;
+    return made;
+}
+
 Routine& UnitTranslator::helper(std::string_view name, Scalar scalar) {
     const std::string wanted = fmt::format("lz_{}", name);
     for (const clc::Function* function : builtins_for(scalar).functions)
-        if (function->name == wanted) return routine(*function);
+        if (function->name == wanted) return own_routine(*function);
     throw std::logic_error(fmt::format("builtins.cl has no {} for {}", wanted, name_of(scalar)));
 }
 
@@ -94,7 +102,8 @@ Object* UnitTranslator::object(const clc::Variable& variable) {
                                                           .space = space,
                                                           .bytes = variable.type->size,
                                                           .read_only = space == AddressSpace::constant,
-                                                          .contents = variable.bytes});
+                                                          .contents = variable.bytes,
+                                                          .is_array = variable.type->is_array()});
     for (const clc::Relocation& pointer : variable.relocations) {
         Object* target = object(*pointer.target);
         if (target->tag == 0) target->tag = ++tags_;
@@ -123,10 +132,11 @@ Lanes UnitTranslator::call(Builder& b, Routine& callee, Lanes arguments) {
     return results;
 }
 
-Unit translate(const clc::Kernel& kernel) {
+Unit translate(const clc::Kernel& kernel, bool watches) {
     UnitTranslator shared;
     shared.exchange_slots = kernel.exchange_slots;
     shared.exchange_bytes = kernel.exchange_bytes;
+    shared.watches = watches;
     Routine& body = shared.routine(*kernel.function, knowledge_of(kernel));
     Routine& root = shared.unit.routines.emplace_back();
     root.name = kernel.name;

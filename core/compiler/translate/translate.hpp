@@ -8,7 +8,8 @@ namespace lazycl::compiler {
 
 /// The root has a parameter for each of the kernel's: a value for a scalar, and an object for all others. The
 /// questions that it asks follow. Its `local` memory is not zeroed. Call this inside with_large_stack().
-Unit translate(const clc::Kernel& kernel);
+/// With `watches`, each access through a pointer is watched.
+Unit translate(const clc::Kernel& kernel, bool watches = false);
 
 /// For a function of our own library. The root takes a struct as its fragments, and a pointer as the one
 /// element that it points to, which it gives back after its result. Callees that are `noinline` get that

@@ -65,6 +65,8 @@ public:
     Routine& routine(const clc::Function& function, const Knowledge& known = {});
     /// Makes `routine` serve for the function, which is then never translated.
     void provide(const clc::Function& function, Routine& routine) { routines_[{&function, {}}] = &routine; }
+    /// The same for a function of ours, whose accesses are right by construction.
+    Routine& own_routine(const clc::Function& function, const Knowledge& known = {});
     /// The function lz_NAME of builtins.cl, for that type.
     Routine& helper(std::string_view name, Scalar scalar);
     Object* object(const clc::Variable& variable);
@@ -77,6 +79,8 @@ public:
     Unit unit;
     /// As in clc::Kernel.
     std::size_t exchange_slots = 0, exchange_bytes = 0;
+    /// Whether accesses through pointers are watched.
+    bool watches = false;
     /// Our own library reads nothing that it hasn't set.
     bool zeroes_unset_objects = true;
 
@@ -119,7 +123,7 @@ private:
     };
     Place place(const clc::Variable& variable);
     Place place(const Expr& lvalue);
-    Address pointee(const Lanes& pointer, const CType& type);
+    Address pointee(const Lanes& pointer, const CType& type, const Expr& access) const;
     Lanes load(const Place& place);
     Lanes part_of(Lanes whole, const Expr& part, Value index);
     Value lane_index(const Expr& lane);

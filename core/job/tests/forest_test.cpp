@@ -81,6 +81,19 @@ BOOST_AUTO_TEST_CASE(an_id_has_the_type_of_a_blob_that_may_be_converted) {
     BOOST_TEST(id_with(x) == id_with(x.as(Type::bytes)));
 }
 
+BOOST_AUTO_TEST_CASE(bounds_are_in_an_id_and_in_a_saved_job) {
+    const auto x = lz.wrap(std::vector{1.f, 2.f});
+    Job job;
+    for (const Bounds bounds : {Bounds::unset, Bounds::fault, Bounds::zero, Bounds::off})
+        job.outputs.push_back({"y" + std::string{name_of(bounds)},
+                               lz.call(add_code, {.global = 2, .bounds = bounds}, {out(2), x, 3})});
+    const auto ids = merkle_ids(job.blobs());
+    BOOST_TEST(std::set(ids.begin(), ids.end()).size() == ids.size());
+    save_job(folder / "bounds.json", job);
+    BOOST_TEST(merkle_ids(load_job(lz, folder / "bounds.json").blobs()) == ids);
+    check_refused([&] { (void)define(R"("code": "concat:", "bounds": "on")"); }, {"'bounds'", "\"zero\""});
+}
+
 BOOST_AUTO_TEST_CASE(a_saved_job_keeps_each_nan) {
     constexpr std::string_view text = "opencl1.2:(global float* o, float k) { o[0] = k; }";
     const auto code = lz.wrap(std::span{text});

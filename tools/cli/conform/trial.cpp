@@ -35,8 +35,8 @@ void Trial::compare(const std::string& what, std::span<const std::byte> expected
 
 std::vector<Group> all_groups() {
     std::vector<Group> all;
-    for (const auto& some : {port_groups(), rule_groups(), call_groups(), image_groups(), driver_groups(),
-                             math_groups(), op_groups(), exact_groups()})
+    for (const auto& some : {port_groups(), rule_groups(), call_groups(), bounds_groups(), image_groups(),
+                             driver_groups(), math_groups(), op_groups(), exact_groups()})
         all.insert(all.end(), some.begin(), some.end());
     return all;
 }

@@ -66,6 +66,7 @@ std::vector<Group> port_groups();
 std::vector<Group> rule_groups();
 std::vector<Group> call_groups();
 std::vector<Group> image_groups();
+std::vector<Group> bounds_groups();
 std::vector<Group> driver_groups();
 std::vector<Group> math_groups();
 std::vector<Group> op_groups();

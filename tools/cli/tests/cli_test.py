@@ -182,6 +182,28 @@ class ProgramTest(unittest.TestCase):
         self.assertIn(why, self.succeeds("run", job))
         self.assertIn(why, self.succeeds("verify", job, "--backend", "reference", "--backend", BACKEND))
 
+    def test_a_stray_load_warns_once_and_a_stray_store_leaves_nothing_behind(self):
+        def job(statement, **launch):
+            code = f"opencl1.2:(global int* o, global const int* at) {{ int i = at[0]; {statement}; }}"
+            calls = {
+                f"y{n}": {"code": code, "global": [1], "args": [{"count": n}, "at"], **launch} for n in (1, 2)
+            }
+            return self.job(at={"type": "int", "values": [7]}, **calls)
+
+        load = "o[0] = at[i] + 1"
+        quiet = lazycl("run", job(load, bounds="zero"))
+        self.assertEqual((quiet.returncode, quiet.stderr), (0, ""))
+        self.fails(1, "read of 4 bytes at byte 28 of buffer 'at'", "run", job(load, bounds="fault"))
+        if BACKEND != "reference":
+            result = lazycl("run", "--json", job(load))
+            self.assertEqual(result.stderr.count("lazycl: warning: "), 1, result.stderr)
+            self.assertIn(":1, work-item 0: out-of-bounds read", result.stderr)
+            self.assertEqual(json.loads(result.stdout)["stats"]["stray_loads"], 2)
+        store = self.folder / "store"
+        self.fails(1, "out-of-bounds write", "run", job("o[i] = 1"), "--out", self.out, "--store", store)
+        self.assertEqual([path for path in store.rglob("*") if path.is_file()], [])
+        self.assertFalse(self.out.exists())
+
     def test_graph_shows_sizes_and_fused_groups(self):
         dot = self.succeeds("graph", self.chain(3))
         self.assertIn("o: int[3], 12 bytes", dot)

@@ -18,6 +18,7 @@ from ._errors import (
     InputError,
     KernelFault,
     OutOfMemory,
+    StrayLoadWarning,
     Unsupported,
 )
 from ._images import Image, image, sampler
@@ -43,7 +44,8 @@ __all__ = [
     "ArgumentError", "BackendUnavailable", "Blob", "Cancelled", "ChromeTrace", "CompileError", "Consumed",
     "Device", "DeviceEntry", "DeviceLost", "Difference", "Error", "Evaluation", "EvaluationError",
     "FileError", "InputError", "Job", "KernelFault", "Launch", "OutOfMemory", "ResultStore", "Runtime",
-    "Space", "Stats", "StoreReport", "TraceEvent", "Unsupported", "Verification", "VerifiedOutput", "consume",
+    "Space", "Stats", "StoreReport", "StrayLoadWarning",
+    "TraceEvent", "Unsupported", "Verification", "VerifiedOutput", "consume",
     "default_runtime", "devices", "languages", "load_code", "load_job", "local", "merkle_ids", "out",
     "save_job", "strict_source", "strict_version", "to_dot", "verify",
     "Image", "image", "sampler",

@@ -91,6 +91,7 @@ class Launch(TypedDict, total=False):
     kernel: str
     options: str | Sequence[str | os.PathLike[str]] | None
     math: Literal["strict", "native"]
+    bounds: Literal["fault", "zero", "off"] | None
     file: str | os.PathLike[str]
     allow_network: bool
 

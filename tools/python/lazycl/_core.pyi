@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 _T = TypeVar("_T")
 
-# global, local, offset, kernel, options, native, file, allow_network
-Launch: TypeAlias = tuple[list[int], list[int], list[int], str, str, bool, str, bool]
+# global, local, offset, kernel, options, native, file, allow_network, bounds
+Launch: TypeAlias = tuple[list[int], list[int], list[int], str, str, bool, str, bool, str]
 # Bytes are those of a float or a double.
 Number: TypeAlias = int | float | bytes
 # "size", "order", "type" and, unless it is a fresh output, "pixels": a Blob, or in a Recipe None.

@@ -70,6 +70,7 @@ class Stats(_StatsTuple):
     spills: int
     pending_nodes: int
     pending_bytes: int
+    stray_loads: int
 
     def _asdict(self) -> dict[str, Any]:
         return super()._asdict() | vars(self)

@@ -1,6 +1,8 @@
 """The errors of the C++ library, under the same names, and their messages in Python's words."""
 
 import re
+import sys
+import warnings
 
 # NumPy's names for the element types.
 DTYPE_NAMES = dict(
@@ -42,7 +44,7 @@ class EvaluationError(Error):
 
 
 class KernelFault(EvaluationError):
-    """A kernel broke the rules (bounds, races, barriers), and the backend saw it."""
+    """A kernel went out of bounds, or broke a rule that only `reference` checks (races, barriers)."""
 
 
 class OutOfMemory(EvaluationError):
@@ -55,6 +57,18 @@ class DeviceLost(EvaluationError):
 
 class Cancelled(EvaluationError):
     """The evaluation was cancelled through its handle."""
+
+
+class StrayLoadWarning(RuntimeWarning):
+    """A kernel loaded from out of bounds, and read zero."""
+
+
+def warn_of_stray_load(message: str) -> None:
+    """Blames the nearest caller outside this package."""
+    level, frame = 2, sys._getframe(1)
+    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("lazycl."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, StrayLoadWarning, stacklevel=level)
 
 
 _PHRASES = {

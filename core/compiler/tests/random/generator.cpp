@@ -2,6 +2,7 @@
 
 #include "group.hpp"
 #include "images.hpp"
+#include "overruns.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -35,6 +36,14 @@ public:
         : GroupStatements(seed, abilities), family_(family_of(seed)) {
         program_.seed = seed;
         if (is_later) program_.options = one_of({"-cl-std=CL2.0", "-cl-std=CL3.0"});
+    }
+
+    void plant_overruns() {
+        const bool alone = one_in(2);
+        program_.overruns = alone ? Program::Planted::one : Program::Planted::loads;
+        program_.bounds = alone ? one_of({"fault", "fault", "zero", ""}) : one_of({"zero", ""});
+        overruns_.emplace(static_cast<Statements&>(*this), alone);
+        before_statement = [this] { overruns_->perhaps_plant(); };
     }
 
     Program write(unsigned kernels) && {
@@ -129,6 +138,25 @@ private:
         line(early_return);
     }
 
+    void offer_parameters() {
+        auto& buffers = overruns_->buffers;
+        for (const unsigned scalar : {u8, i16, i32, u64})
+            buffers.push_back({"global",
+                               fill("in_$", {Shape{scalar}.name()}),
+                               {scalar},
+                               std::to_string(16 * items + input_slack)});
+        for (const unsigned scalar : {i8, u32, i32})
+            buffers.push_back({"global",
+                               fill("out_$", {Shape{scalar}.name()}),
+                               {scalar},
+                               fill("COUNT_$", {Shape{scalar}.name()}),
+                               false,
+                               true});
+        if (family_ == Family::groups)
+            buffers.insert(buffers.end(), 3,
+                           {"local", "given", given, std::to_string(group_items), false, true});
+    }
+
     void write_packed(unsigned kernels) {
         Program::Call call = any_launch();
         std::vector<unsigned> types(scalars);
@@ -136,6 +164,7 @@ private:
         types.push_back(record);
         define_parameters(types);
         has_buffers = true;
+        if (overruns_) offer_parameters();
         std::string earlier;
         for (unsigned i = 1; i <= kernels; ++i) {
             call.kernel = fresh("k");
@@ -152,6 +181,10 @@ private:
             const std::size_t bytes = scalar == record ? record_bytes : Shape{scalar}.lane_bytes();
             call.arguments.emplace_back(Kind::output,
                                         std::max<std::size_t>(reserved[scalar] * items, 1) * bytes);
+            if (overruns_ && scalar != record)
+                source.insert(
+                    0, fill("#define COUNT_$ $\n",
+                            {Shape{scalar}.name(), std::to_string(call.arguments.back().second / bytes)}));
         }
         for (const unsigned scalar : types)
             call.arguments.emplace_back(Kind::input, scalar == record
@@ -218,10 +251,15 @@ private:
         std::string head =
             fill("kernel void $(global $* out, global uint* sums", {call.kernel, shape.name()});
         begin_scope();
+        // A step that indexed its buffers in other ways would not be fused into a wide pass.
+        const bool offers = overruns_ && family_ == Family::small_chain;
+        if (offers) overruns_->buffers = {{"global", "sums", {u32}, std::to_string(items), false, true}};
         for (const Link& input : inputs) {
             const std::string name = fresh("in");
             head += fill(", global const $* $", {input.shape.name(), name});
             call.arguments.push_back(input.argument);
+            if (offers)
+                overruns_->buffers.push_back({"global", name, input.shape, std::to_string(input.count)});
             lvalues.push_back({element_of(name, input), input.shape, false});
         }
         call.arguments.emplace_back(Kind::number, below(items + 1));
@@ -253,6 +291,7 @@ private:
 
     const Family family_;
     Program program_;
+    std::optional<Overruns> overruns_;
     std::vector<Link> links_;
     /// Of the chain's calls so far.
     std::size_t arguments_ = 0;
@@ -267,11 +306,13 @@ Family family_of(std::uint64_t seed) {
     return families[seed % families.size()];
 }
 
-Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilities) {
+Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilities, bool overruns) {
     // Without floats, the seed gives a small chain.
     if (family_of(seed) == Family::images && abilities.floats)
         return generate_with_images(seed, kernels, abilities);
-    return ProgramWriter(seed, abilities).write(kernels);
+    ProgramWriter writer(seed, abilities);
+    if (overruns) writer.plant_overruns();
+    return std::move(writer).write(kernels);
 }
 
 } // namespace random_kernels

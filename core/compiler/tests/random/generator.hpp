@@ -1,4 +1,4 @@
-// Random programs that are well typed, end, and have no fault.
+// Random programs that are well typed, end, and have no fault unless one is planted.
 #pragma once
 
 #include "program.hpp"
@@ -23,6 +23,7 @@ enum class Family : std::uint16_t {
 Family family_of(std::uint64_t seed);
 
 /// A seed gives the same program wherever the abilities are the same.
-Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilities);
+/// With `overruns` it is another, which may go out of bounds.
+Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilities, bool overruns = false);
 
 } // namespace random_kernels

@@ -19,6 +19,7 @@ struct Settings {
     unsigned jobs = 1;
     double time_limit = 60;
     bool as_gpu = false;
+    bool overruns = false;
     /// Empty for all.
     std::vector<Family> families;
     std::string folder = ".";
@@ -53,6 +54,7 @@ struct Tally {
         equal += program.kernels;
         with_barriers += program.with_barriers;
         fused += verdict.fused;
+        overran += verdict.overran ? 1 : 0;
     }
 
     [[nodiscard]] std::string line() const {
@@ -60,10 +62,11 @@ struct Tally {
             "kernels: {} equal, of which {} with barriers, {} fused; programs:", equal, with_barriers, fused);
         for (std::size_t i = 0; i < programs.size(); ++i)
             text += fmt::format("{} {} {}", i == 0 ? "" : ",", programs[i], outcome_names[i]);
-        return text;
+        return overran == 0 ? text
+                            : fmt::format("{}; {} of the equal ones went out of bounds", text, overran);
     }
 
-    std::uint64_t equal = 0, with_barriers = 0, fused = 0;
+    std::uint64_t equal = 0, with_barriers = 0, fused = 0, overran = 0;
     std::array<std::uint64_t, outcome_names.size()> programs{};
     bool clean = true;
 };
@@ -99,7 +102,7 @@ int run_seeds(const Settings& settings) {
             if (job.program || started == settings.programs) continue;
             ++started;
             seed = next_seed(settings, seed);
-            job.program = generate(seed++, settings.kernels, device.abilities);
+            job.program = generate(seed++, settings.kernels, device.abilities, settings.overruns);
             job.program->as_gpu = settings.as_gpu;
             job.worker.start(*job.program);
         }
@@ -139,7 +142,8 @@ int reduce_files(const Settings& settings) {
 
 int print_program(const Settings& settings) {
     say(to_text(generate(settings.first_seed, settings.kernels,
-                         Worker(open_device, Worker::Seconds{settings.time_limit}).device().abilities)));
+                         Worker(open_device, Worker::Seconds{settings.time_limit}).device().abilities,
+                         settings.overruns)));
     return 0;
 }
 
@@ -158,6 +162,7 @@ int main(int argc, char** argv) try {
                    "Seconds in which the device must compile and run a program")
         ->check(CLI::PositiveNumber);
     app.add_option("--kernels", settings.kernels, "Kernels in a program")->check(CLI::Range(1, 32));
+    app.add_flag("--overruns", settings.overruns, "Plant accesses out of bounds");
     CLI::App& run = *app.add_subcommand("run", "Try programs, and save each that isn't equal");
     run.add_option("first-seed", settings.first_seed)->required();
     run.add_option("programs", settings.programs)->required();

@@ -2,7 +2,7 @@ random_kernels_dep = declare_dependency(
   link_with: static_library(
     'random_kernels',
     'edits.cpp', 'expressions.cpp', 'generator.cpp', 'group_flow.cpp', 'group_memory.cpp', 'later_features.cpp',
-    'images.cpp',
+    'images.cpp', 'overruns.cpp',
     'program.cpp', 'reducer.cpp', 'shape.cpp', 'statements.cpp', 'worker.cpp', embed.process('collectives.cl'),
     dependencies: [headers_dep, boost_dep, json_dep], kwargs: test_options,
   ),
@@ -20,6 +20,6 @@ backend_tests += {'random kernels': executable(
 
 test(
   'random kernel tools',
-  executable('random_tools_test', 'tools_test.cpp', dependencies: [test_dep, random_kernels_dep], kwargs: test_options),
+  executable('random_tools_test', 'proofs_test.cpp', 'tools_test.cpp', dependencies: [test_dep, random_kernels_dep], kwargs: test_options),
   env: test_env, depends: module_targets, suite: 'reference', timeout: 900,
 )

@@ -9,6 +9,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <regex>
 #include <sstream>
 
 namespace random_kernels {
@@ -23,7 +24,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Program::Kind, {{Program::Kind::input, "input"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Input, scalar, count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Call, kernel, global, local, offset, arguments, kept)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Program, seed, as_gpu, options, kernels, with_barriers,
-                                                inputs, calls)
+                                                overruns, bounds, inputs, calls)
 
 namespace {
 
@@ -60,10 +61,14 @@ struct Results {
     std::vector<lazycl::Blob> blobs;
     std::vector<std::string> names;
     unsigned fused = 0;
+    /// The message for an access out of bounds, if one was planted.
+    std::string fault;
+    bool warned = false;
 };
 
 /// Returns what is kept, and holds nothing else.
-Results make_calls(const lazycl::Runtime& lz, const Program& program, const std::vector<Bytes>& inputs) {
+Results make_calls(const lazycl::Runtime& lz, const Program& program, const std::vector<Bytes>& inputs,
+                   lazycl::Bounds bounds) {
     Results results;
     std::vector<lazycl::Blob> earlier;
     for (const Program::Call& call : program.calls) {
@@ -84,8 +89,12 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
             if (blob) arguments.emplace_back(blob);
             earlier.push_back(blob);
         }
-        const lazycl::Launch launch{sizes_of(call.global), sizes_of(call.local), sizes_of(call.offset),
-                                    call.kernel, program.options};
+        const lazycl::Launch launch{.global = sizes_of(call.global),
+                                    .local = sizes_of(call.local),
+                                    .offset = sizes_of(call.offset),
+                                    .kernel = call.kernel,
+                                    .options = program.options,
+                                    .bounds = bounds};
         for (const auto& entry : lz.call_all("opencl1.2:" + program.source, launch, arguments).entries) {
             earlier[first + entry.position] = entry.blob.as(lazycl::Type::bytes);
             if (!call.kept) continue;
@@ -96,16 +105,48 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
     return results;
 }
 
-Results evaluate(const Port& port, const Program& program, const std::vector<Bytes>& inputs) {
+Results evaluate(const Port& port, const Program& program, const std::vector<Bytes>& inputs,
+                 lazycl::Bounds bounds) {
     const lazycl::Runtime lz{port, {.fusion = lazycl::Fusion::always}};
-    Results results = make_calls(lz, program, inputs);
+    Results results = make_calls(lz, program, inputs, bounds);
     for (const auto& group : lz.fused_groups(results.blobs))
         if (group.size() > 1 && !port->info().strict) results.fused += group.size();
-    lz.eval(results.blobs);
+    try {
+        lz.eval(results.blobs);
+    } catch (const lazycl::KernelFault& fault) {
+        results.fault = fault.what();
+        if (program.overruns == Program::Planted::none ||
+            !std::regex_search(results.fault, std::regex("out-of-bounds|null pointer")))
+            throw;
+        results.blobs.clear();
+    }
+    results.warned = lz.stats().stray_loads != 0;
     return results;
 }
 
-Verdict compare(const Results& expected, const Results& actual) {
+/// What a driver must give. Where it reads zero and warns, `reference` does the one or throws.
+Results expected_of(const Program& program, const std::vector<Bytes>& inputs, lazycl::Bounds bounds) {
+    const Port reference = lazycl::open_backend("reference");
+    Results results =
+        evaluate(reference, program, inputs, bounds == lazycl::Bounds::zero ? lazycl::Bounds::fault : bounds);
+    if (results.fault.empty() || bounds == lazycl::Bounds::fault) return results;
+    results = evaluate(reference, program, inputs, lazycl::Bounds::zero);
+    results.warned = results.fault.empty();
+    return results;
+}
+
+/// Which work-item is named is up to the device, and the kind of access may follow from that.
+std::string line_of(const std::string& fault) {
+    std::smatch found;
+    return std::regex_search(fault, found, std::regex(":\\d+, work-item")) ? found.str() : "";
+}
+
+Verdict compare(const Results& expected, const Results& actual, lazycl::Bounds bounds) {
+    if (line_of(expected.fault) != line_of(actual.fault))
+        return {Outcome::differing,
+                fmt::format("its fault is \"{}\", not \"{}\"", actual.fault, expected.fault)};
+    if (expected.fault.empty() && actual.warned != (expected.warned && bounds == lazycl::Bounds::unset))
+        return {Outcome::differing, actual.warned ? "it counts a stray load" : "it misses a stray load"};
     for (std::size_t i = 0; i < expected.blobs.size(); ++i) {
         const std::size_t step = size_of(expected.blobs[i].type());
         const auto right = expected.blobs[i].as(lazycl::Type::bytes).to_vector<std::byte>();
@@ -120,7 +161,7 @@ Verdict compare(const Results& expected, const Results& actual) {
         return {Outcome::differing, fmt::format("{}, {} {}, is {:#x}, not {:#x}", expected.names[i],
                                                 name_of(expected.blobs[i].type()), index, got, want)};
     }
-    return {.fused = actual.fused};
+    return {.fused = actual.fused, .overran = expected.warned || !expected.fault.empty()};
 }
 
 } // namespace
@@ -163,9 +204,10 @@ Abilities abilities_of(const lazycl::DeviceInfo& device) {
 
 Verdict judge(const Program& program, const std::function<Port()>& device) {
     const std::vector<Bytes> inputs = make_inputs(program);
+    lazycl::Bounds bounds = lazycl::bounds_named(program.bounds).value_or(lazycl::Bounds::unset);
     Results expected;
     try {
-        expected = evaluate(lazycl::open_backend("reference"), program, inputs);
+        expected = expected_of(program, inputs, bounds);
     } catch (const lazycl::Error& error) {
         return {Outcome::invalid, error.what()};
     }
@@ -174,7 +216,10 @@ Verdict judge(const Program& program, const std::function<Port()>& device) {
     try {
         Port port = device();
         if (program.as_gpu) port = std::make_shared<PosingPort>(port);
-        return compare(expected, evaluate(port, program, inputs));
+        if (port->info().strict && program.overruns != Program::Planted::none &&
+            bounds == lazycl::Bounds::unset)
+            bounds = lazycl::Bounds::zero;
+        return compare(expected, evaluate(port, program, inputs, bounds), bounds);
     } catch (const lazycl::Unsupported& error) {
         return {Outcome::refused, error.what()};
     } catch (const lazycl::Error& error) {

@@ -31,6 +31,10 @@ struct Program {
     std::string options;
     unsigned kernels = 0;
     unsigned with_barriers = 0;
+    /// The accesses that may be out of bounds, and the name of its calls' `bounds`.
+    enum class Planted : std::uint8_t { none, loads, one };
+    Planted overruns = Planted::none;
+    std::string bounds;
     std::vector<Input> inputs;
     std::vector<Call> calls;
     std::string source;
@@ -67,6 +71,8 @@ struct Verdict {
     std::string detail;
     /// The calls that ran as part of a fused kernel.
     unsigned fused = 0;
+    /// `reference` found an access out of bounds.
+    bool overran = false;
 };
 
 using Port = std::shared_ptr<lazycl::OpenCL>;

@@ -18,6 +18,18 @@ BOOST_AUTO_TEST_CASE(random_kernels_match_reference) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(planted_overruns_are_met_as_on_reference) {
+    const Port port = lazycl::open_backend("");
+    unsigned overran = 0;
+    for (const std::uint64_t seed : {0, 2, 4, 9}) {
+        const Program program = generate(seed, 2, abilities_of(port->info()), true);
+        const Verdict verdict = judge(program, [&] { return Port{port}; });
+        BOOST_TEST((verdict.outcome == Outcome::equal), verdict.detail << "\n" << to_text(program));
+        overran += verdict.overran ? 1 : 0;
+    }
+    BOOST_TEST(overran > 0U);
+}
+
 // These have shown a driver's mistake.
 BOOST_AUTO_TEST_CASE(saved_programs_match_reference) {
     const Port port = lazycl::open_backend("");

@@ -307,6 +307,7 @@ void Statements::rare_statement() {
 }
 
 void Statements::statement(int depth) {
+    if (before_statement) before_statement();
     switch (below(depth-- > 0 ? 17 : 11)) {
     case 0: return declare_plain();
     case 1: return declare_other();

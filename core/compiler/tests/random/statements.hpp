@@ -2,6 +2,8 @@
 
 #include "expressions.hpp"
 
+#include <functional>
+
 namespace random_kernels {
 
 /// The elements of `exact_float` and `exact_double`: more than share one block of accumulators.
@@ -55,6 +57,9 @@ public:
     std::array<unsigned, record + 1> reserved{};
     /// The statement by which a work-item may leave the function by itself, if it may.
     std::string early_return;
+    /// May write a line of its own.
+    std::function<void()> before_statement;
+    [[nodiscard]] Shape table_shape() const { return table_; }
     const bool has_gotos = one_in(2);
 
 private:
