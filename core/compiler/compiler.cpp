@@ -21,6 +21,7 @@ Lowered lower_for(const DeviceInfo& device, const Views& views, const Work&... w
         print(Pipeline(device).compile(work..., lowered), lowered, views);
         lowered.options = "-cl-std=CL1.2 -w";
         if (device.exact_division) lowered.options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        if (lowered.has_alarm) lowered.options += alarm_option;
         return lowered;
     });
 }

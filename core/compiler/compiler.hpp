@@ -68,6 +68,9 @@ struct Views {
     bool loose = false;
 };
 
+/// Ends `Lowered::options` if `has_alarm`.
+constexpr std::string_view alarm_option = " -DLZ_ALARM";
+
 /// The entry takes the kernel's own parameters (a chain's: see below), then `Dispatch::hidden`, each a ulong.
 /// No buffer that it writes is passed for a second parameter.
 struct Lowered {
@@ -77,6 +80,8 @@ struct Lowered {
     Form form = Form::exact;
     /// If not 0, the entry takes one more global buffer after the hidden words: so many bytes of zeros.
     std::size_t lock_bytes = 0;
+    /// Last of all it takes a buffer of four zeros, and changes them if the driver cut a loop short.
+    bool has_alarm = false;
     /// Of all the entry's parameters together, with 8 for a pointer.
     std::size_t parameter_bytes = 0;
     /// Of a chain: if not 0, it takes a global buffer of this size, with any contents, before the hidden

@@ -84,6 +84,7 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
     }
     if (!device_.atomics64) RUN(emulate_atomics, unit, lowered);
     if (target_.workarounds.heed_argument_limits) RUN(limit_constants, unit, device_.constant_arguments);
+    if (cuts_loops_short(device_)) RUN(watch_loops, unit, lowered);
 }
 
 void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {

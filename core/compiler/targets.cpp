@@ -91,13 +91,16 @@ const Row* row_for(const DeviceInfo& device) {
 
 Target listed_target(const DeviceInfo& device) {
     const Row* row = row_for(device);
-    if (!row) return {{}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
+    // Loops over items would use up the rounds that it allows.
+    if (!row) return {{}, device.kind == DeviceKind::cpu && !cuts_loops_short(device) ? any_cpu : any_gpu};
     Target target = row->target;
     if (!has_been_tried(device)) target.workarounds = {};
     return target;
 }
 
 } // namespace
+
+bool cuts_loops_short(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
 
 bool has_been_tried(const DeviceInfo& device) {
     const Row* row = row_for(device);

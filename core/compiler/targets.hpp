@@ -87,5 +87,7 @@ struct Target {
 /// A driver that isn't in the table, or is older than any that was tried, gets every workaround.
 Target target_for(const DeviceInfo& device);
 bool has_been_tried(const DeviceInfo& device);
+/// Mesa's llvmpipe does; see passes/watch_loops.cpp.
+bool cuts_loops_short(const DeviceInfo& device);
 
 } // namespace lazycl::compiler

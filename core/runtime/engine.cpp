@@ -1,6 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "base/process.hpp"
+#include "runtime/alarms.hpp"
 #include "runtime/waiting.hpp"
 
 #include <lazycl/devices.hpp>
@@ -37,7 +38,7 @@ void add_counts(Stats& total, const Backend& backend) {
 } // namespace
 
 Backend::Backend(std::shared_ptr<OpenCL> device, const Options& options)
-    : port(std::move(device)), capacity(capacity_of(port->info(), options.memory_limit)),
+    : port(heeding_alarms(std::move(device))), capacity(capacity_of(port->info(), options.memory_limit)),
       limited(options.memory_limit != 0), plans(std::make_shared<Plans>(port, options)),
       home(std::make_shared<graph::Home>()), warn_(options.warn) {
     home->lends = !limited;

@@ -3,6 +3,6 @@ core_parts += static_library(
   'batch.cpp', 'capture.cpp', 'dispatch.cpp', 'engine.cpp', 'evaluator.cpp', 'eviction.cpp', 'host_step.cpp',
   'inspect.cpp', 'linker.cpp', 'op_functions.cpp', 'plans.cpp', 'plugin_languages.cpp', 'recorder.cpp',
   'fault_records.cpp', 'recording.cpp', 'runtime.cpp', 'stages.cpp', 'waiting.cpp', 'workers.cpp',
-  'backends.cpp', 'self_test.cpp', embed.process('self_test.cl'),
+  'alarms.cpp', 'backends.cpp', 'self_test.cpp', embed.process('self_test.cl'),
   dependencies: base_dep, kwargs: hidden,
 )

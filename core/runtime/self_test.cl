@@ -1,6 +1,7 @@
 // What drivers are most likely to get wrong. Each line that starts with RESULT is one case, and a work-item
 // gives it one pair of edge values, or of arbitrary ones. DOUBLES and ATOMICS64 say what the device claims to
 // have.
+// LONG_LOOP is the number of rounds of a loop that a driver might cut short.
 #define RESULT(bits) out[n++ * get_global_size(0) + id] = (bits)
 
 constant float floats[8] = {-0.0f, 0x1p-149f, -0x1.8p-127f, 0x1.fffffep-1f, -2.5f, 0x1p127f, INFINITY, NAN};
@@ -34,6 +35,10 @@ kernel void self_test(global ulong* out, global ulong* total) {
     RESULT(mul_hi(p, q) + clz(q >> id));
     RESULT((long)p / (int)q + p % (id & 3));
     RESULT(min(~(short)p, -(short)(q << id)));
+
+    uint chain = id;
+    for (uint i = 0; i < (id == 0 ? LONG_LOOP : 3); ++i) chain = chain * chain + i;
+    RESULT(chain);
 
     local uint sums[256];
     sums[place] = q >> 20;

@@ -45,10 +45,11 @@ std::vector<std::uint64_t> results_on(const ListedDevice& listed, const DeviceIn
     const Runtime lz{device::open_port(listed, {})};
     const std::size_t group =
         std::bit_floor(std::min({claimed.max_group_items, claimed.max_group_size[0], std::size_t{32}}));
-    const Launch launch{
-        .global = test_items,
-        .local = group,
-        .options = fmt::format("-DDOUBLES={:d} -DATOMICS64={:d}", claimed.doubles, claimed.atomics64)};
+    const Launch launch{.global = test_items,
+                        .local = group,
+                        .options = fmt::format("-DDOUBLES={:d} -DATOMICS64={:d} -DLONG_LOOP={}",
+                                               claimed.doubles, claimed.atomics64,
+                                               compiler::cuts_loops_short(claimed) ? 1000 : 100000)};
     const Outputs outputs = lz.call_all(fmt::format("opencl1.2:{}", self_test_source), launch,
                                         {out(test_items * case_lines(claimed).size()), out(2)});
     std::vector<std::uint64_t> results = outputs["out"].to_vector<std::uint64_t>();

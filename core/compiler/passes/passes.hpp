@@ -65,6 +65,7 @@ void expand_private_atomics(Unit& unit);
 void divide_in_double(Unit& unit);
 void emulate_floats(Unit& unit, const DeviceInfo& device);
 void emulate_atomics(Unit& unit, Lowered& lowered);
+void watch_loops(Unit& unit, Lowered& lowered);
 void limit_constants(Unit& unit, std::size_t most);
 void hide_complements(Unit& unit);
 void hide_negative_zeros(Unit& unit);

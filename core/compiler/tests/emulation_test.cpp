@@ -152,6 +152,22 @@ BOOST_AUTO_TEST_CASE(parameters_past_the_limit_work_or_are_refused) {
                                     {"its parameters take 12", "allows 1024"});
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_that_the_driver_cuts_short_is_refused) {
+    const auto port = lacking("");
+    const bool cuts = port->claimed.name.starts_with("llvmpipe");
+    port->claimed.name = "llvmpipe";
+    const auto chain = [](int rounds) {
+        return [=](const Runtime& lz) {
+            return std::vector{lz.call(
+                "opencl1.2:(global int* out, int n) { for (int i = 0; i < n; ++i) *out = *out * *out + i; }",
+                {.global = 1}, {out(1), rounds})};
+        };
+    };
+    check_both_kinds(port, chain(cuts ? 60'000 : 70'000));
+    if (cuts)
+        test::check_throws<Unsupported>([&] { digests(Runtime{port}, chain(70'000)); }, {"65,535 rounds"});
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 // Against the device's own arithmetic. The argument is the number of operands.
