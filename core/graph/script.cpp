@@ -31,6 +31,8 @@ std::vector<Blob> Script::play(std::span<const Blob> blobs, const std::vector<bo
             Argument::Value& value = arguments[hole.argument].value;
             if (!hole.lanes.empty())
                 value = numbers_for(hole, numbers);
+            else if (auto* image = std::get_if<Image>(&value))
+                image->pixels = blob_for(hole.blob, blobs, made);
             else if (hole.consumed ||
                      (step.is_kernel && hole.blob.from == From::argument && consumed[hole.blob.index]))
                 value = consume(blob_for(hole.blob, blobs, made));

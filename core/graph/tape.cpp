@@ -40,7 +40,8 @@ Blob unreadable(const EnginePtr& engine, const BlobShape& shape) {
 bool is_free(const Node& node, std::size_t position) {
     if (node.kind == Node::Kind::slice) return slice_parameters.at(position).name == "first";
     if (node.kind == Node::Kind::op) return node.op().parameters[position].kind == OpParameter::Kind::value;
-    return node.kernel().kernel->parameters[position].kind == clc::Parameter::Kind::value;
+    const clc::Parameter& parameter = node.kernel().kernel->parameters[position];
+    return parameter.kind == clc::Parameter::Kind::value && !parameter.is_sampler;
 }
 
 /// Removes the steps that the outputs don't need, and lets go of the blobs that nothing uses.
@@ -122,6 +123,7 @@ Outputs Tape::add(Arguments arguments, Script::Make make) {
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const auto* consumed = std::get_if<Consumed>(&arguments[i].value);
         const Blob* blob = consumed != nullptr ? &consumed->blob : std::get_if<Blob>(&arguments[i].value);
+        if (const auto* image = std::get_if<Image>(&arguments[i].value)) blob = &image->pixels;
         if (blob == nullptr || !*blob) continue;
         const auto token = tokens_.find(&Handles::output(*blob));
         if (token == tokens_.end()) {
@@ -141,7 +143,13 @@ Outputs Tape::add(Arguments arguments, Script::Make make) {
         const KeepApart apart{varies}; // a call that is equal now may not be in the next frame
         return step.make(step.arguments);
     }();
-    for (const auto& hole : step.holes) step.arguments[hole.argument].value = Blob{};
+    for (const auto& hole : step.holes) {
+        Argument::Value& value = step.arguments[hole.argument].value;
+        if (auto* image = std::get_if<Image>(&value))
+            image->pixels = {};
+        else
+            value = Blob{};
+    }
     for (const auto& entry : outputs.entries) {
         const auto next = static_cast<std::uint32_t>(made_.size());
         const bool is_new =

@@ -56,7 +56,8 @@ private:
                std::ranges::none_of(node.outputs(), has_value);
     }
 
-    /// False if a result has no buffer, which is so where a native kernel leaves a constant as it is.
+    /// False if a result has no buffer, which is so where a native kernel leaves a constant as it is. False
+    /// too for the empty blob that stands for a null pointer, which the function never saw.
     bool add_buffers(plan::Frame& frame, const Capture& capture) {
         auto& buffers = frame.body.buffers;
         std::vector<bool> in_out(buffers.size());
@@ -67,6 +68,7 @@ private:
             numbers[capture.outputs[i]] = i;
             buffers[i].kept = buffers[i].disposable = buffers[i].may_be_immediate = false;
             if (!buffers[i].external) continue;
+            if (!taken_.sources.contains(capture.outputs[i])) return false;
             const Script::Source& source = taken_.sources.at(capture.outputs[i]);
             recording_.inputs.push_back({source.from, source.index, in_out[i]});
         }

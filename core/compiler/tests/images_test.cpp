@@ -3,6 +3,7 @@
 #include "tests/support.hpp"
 
 #include <lazycl/job.hpp>
+#include <lazycl/record.hpp>
 
 #include <fmt/core.h>
 
@@ -244,6 +245,29 @@ BOOST_AUTO_TEST_CASE(wrong_arguments_are_refused_at_the_call) {
             return lz.call("opencl1.2:(global int* out, sampler_t s) {}", {.global = 1}, {out(1), 3});
         },
         {"'sampler_t'"});
+}
+
+BOOST_AUTO_TEST_CASE(a_recorded_function_takes_new_pixels_samplers_and_nulls) {
+    const Runtime lz{{.backend = "reference"}};
+    const char* const code =
+        R"(opencl1.2:(global float* out, image1d_t in, sampler_t sampler, constant float* more) {
+        *out = read_imagef(in, sampler, 1.25f).x + (more ? *more : 0);
+    })";
+    const auto number_of = [](Filter filter) {
+        return std::get<std::uint64_t>(sampler(Addressing::clamp, filter).value);
+    };
+    for (const bool with_null : {false, true}) {
+        const auto read = lz.record([&](const Blob& pixels, Varying<std::uint64_t> bits) {
+            return lz.call(code, {.global = 1},
+                           {out(1), image(pixels, 2, {ChannelOrder::r}), bits,
+                            with_null ? Argument::Value{nullptr} : pixels});
+        });
+        for (const float second : {4.0F, 8.0F, 12.0F}) {
+            const Blob pixels = lz.wrap(std::vector{0.0F, second});
+            check_equal(read(pixels, number_of(Filter::nearest)), std::vector{second});
+            check_equal(read(pixels, number_of(Filter::linear)), std::vector{0.75F * second});
+        }
+    }
 }
 
 BOOST_AUTO_TEST_CASE(reference_sees_a_race_on_a_pixel) {
