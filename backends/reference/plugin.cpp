@@ -84,7 +84,7 @@ void list_devices(lazycl_device_sink sink, void* context) {
         .kind = LAZYCL_DEVICE_CPU,
         .flags = LAZYCL_STRICT | LAZYCL_SHARES_HOST_MEMORY | LAZYCL_LITTLE_ENDIAN | LAZYCL_SUBNORMALS |
                  LAZYCL_EXACT_DIVISION | LAZYCL_DOUBLES | LAZYCL_ATOMICS64 | LAZYCL_EXACT_SUMS |
-                 LAZYCL_IMAGES | LAZYCL_NULL_BUFFERS,
+                 LAZYCL_IMAGES | LAZYCL_NULL_BUFFERS | LAZYCL_LATER_LANGUAGE,
         .compute_units = usable_cores(),
         .max_group_items = max_group_items,
         .max_group_size = {max_group_items, max_group_items, max_group_items},

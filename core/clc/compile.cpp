@@ -126,6 +126,8 @@ Compiled compile_here(const Source& source) {
     module.identity =
         fmt::format("{} {}\n{}", source.native ? "native" : "strict", module.options, flat.without_places);
     module.has_images = parser.has_images();
+    module.has_later_language =
+        options.version >= 200 || parser.has_later_language() || !module.refused.empty();
     module.includes = includes.searched();
     return {std::move(module), parser.has_dropped_code()};
 }

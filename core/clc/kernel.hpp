@@ -138,6 +138,9 @@ struct Module {
     bool has_exact_sums = false;
     /// Somewhere it names an image or sampler type.
     bool has_images = false;
+    /// It must know `half` values, OpenCL C 2.0, enums of 64 bits or constants such as HALF_MAX, or must go
+    /// on past what it refuses.
+    bool has_later_language = false;
 };
 
 /// Preprocesses, parses, checks and analyses. Throws CompileError. Thread-safe, and safe on a small stack.

@@ -39,6 +39,7 @@ DeviceInfo describe_device(const lazycl_device_info& listed) {
     info.normal_floats = info.subnormals || has(LAZYCL_NORMAL_FLOATS);
     if (has(LAZYCL_NO_LONG)) info.unfit = "it has only the embedded profile, without 64-bit integers";
     info.images = has(LAZYCL_IMAGES);
+    info.later_language = has(LAZYCL_LATER_LANGUAGE);
     info.null_buffers = has(LAZYCL_NULL_BUFFERS);
 
     const auto take = [](std::size_t& limit, std::size_t known) { limit = known != 0 ? known : limit; };

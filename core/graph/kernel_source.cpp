@@ -208,7 +208,10 @@ std::size_t stack_bytes(const KernelSource& source) {
     auto& bytes = source.native_stack_bytes;
     if (bytes) return *bytes;
     try {
-        for (const auto& kernel : clc::compile({.text = source.module->source}).kernels)
+        // The other options may be the vendor's own.
+        const std::size_t at = source.module->options.rfind("-cl-std=CL");
+        const std::string version = at == std::string::npos ? "" : source.module->options.substr(at, 13);
+        for (const auto& kernel : clc::compile({.text = source.module->source, .options = version}).kernels)
             if (kernel.name == source.kernel->name) bytes = kernel.stack_bytes;
     } catch (const CompileError&) { // it uses an extension, say
     }

@@ -26,6 +26,7 @@ graph::KernelSourcePtr rounding_kernel(Type type, const compiler::Accumulators& 
 bool runs_as_written(const graph::KernelSource& source, const DeviceInfo& device) {
     if (source.native || !device.strict) return source.native;
     return (device.exact_sums || !source.module->has_exact_sums) &&
+           (device.later_language || !source.module->has_later_language) &&
            (device.images || !source.module->has_images) && untaken_arguments(*source.kernel, device).empty();
 }
 

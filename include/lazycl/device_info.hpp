@@ -53,6 +53,8 @@ struct DeviceInfo {
     /// It takes the arguments that `KernelCode::special` marks: images and samplers; null pointers.
     bool images = false;
     bool null_buffers = false;
+    /// With `strict`: it knows `half` values and OpenCL C 2.0 and 3.0. Otherwise they come lowered.
+    bool later_language = false;
 };
 
 } // namespace lazycl

@@ -68,7 +68,10 @@ enum {
     /* Since 1.1: `launch` takes LAZYCL_ARG_IMAGE and LAZYCL_ARG_SAMPLER; it takes LAZYCL_ARG_NULL. Only
      * native calls need these. Without them, a strict call comes as a kernel over plain buffers. */
     LAZYCL_IMAGES = 1 << 10,
-    LAZYCL_NULL_BUFFERS = 1 << 11
+    LAZYCL_NULL_BUFFERS = 1 << 11,
+    /* Since 1.1, with LAZYCL_STRICT: it knows `half` values, -cl-std=CL2.0 and CL3.0 with their uneven
+     * launches, and the rest of the kernel language. Otherwise source that needs those comes lowered. */
+    LAZYCL_LATER_LANGUAGE = 1 << 13
 };
 
 /* The last of the build options that a LAZYCL_STRICT device gets for a call whose loads out of bounds are to

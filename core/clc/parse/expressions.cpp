@@ -156,6 +156,7 @@ const Expr* Parser::primary() {
     if (token.kind == Token::Kind::string) return string();
     if (token.kind == Token::Kind::number) {
         const Literal literal = number_value(program_.sources, take(), options_.single_precision_constants);
+        has_later_language_ |= literal.scalar == Scalar::f16;
         return checker_.constant(numeric_type(literal.scalar), literal.bits, token.location);
     }
     if (token.kind == Token::Kind::character) {
@@ -206,7 +207,10 @@ const Expr* Parser::identifier() {
         return checker_.constant(symbol->enumerator_type, symbol->enumerator, at);
     if (!symbol && (name.is("true") || name.is("false")))
         return checker_.constant(numeric_type(Scalar::boolean), name.is("true"), at);
-    if (const Expr* known = symbol ? nullptr : checker_.named_constant(name.text(), at)) return known;
+    if (const Expr* known = symbol ? nullptr : checker_.named_constant(name.text(), at)) {
+        has_later_language_ = true;
+        return known;
+    }
     if (!symbol && !checker_.names_builtin(name.text()))
         fail_unknown(name, peek().is("(") ? "function" : "name");
     if (!peek().is("("))

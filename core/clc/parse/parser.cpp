@@ -130,6 +130,14 @@ std::vector<const Function*> Parser::translation_unit() {
     return kernels;
 }
 
+bool Parser::has_later_language() const {
+    const auto is_half_value = [](const Expr& expr) {
+        return !expr.is_lvalue && expr.type->scalar == Scalar::f16;
+    };
+    return has_later_language_ || !first_refusal_.empty() ||
+           std::ranges::any_of(program_.expr_arena, is_half_value);
+}
+
 void Parser::order_functions() {
     Location undefined_use = 0;
     for (const auto& [name, declared] : externs_) undefined_use = std::max(undefined_use, declared.second);

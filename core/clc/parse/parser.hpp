@@ -48,6 +48,8 @@ public:
     std::vector<const Function*> translation_unit();
     /// The kernels that it left out.
     [[nodiscard]] const std::vector<RefusedKernel>& refused_kernels() const { return refused_kernels_; }
+    /// See Module::has_later_language.
+    [[nodiscard]] bool has_later_language() const;
     [[nodiscard]] bool has_images() const { return has_images_; }
     [[nodiscard]] bool has_dropped_code() const { return checker_.has_dropped_code(); }
 
@@ -269,6 +271,7 @@ private:
     std::size_t unevaluated_ = 0;
     std::size_t constant_bytes_ = 0;
     bool has_images_ = false;
+    bool has_later_language_ = false;
 
     Scopes<Symbol> symbols_;
     Scopes<Tag> tags_;

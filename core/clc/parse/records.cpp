@@ -149,6 +149,7 @@ const CType* Parser::enumerators() {
     } while (accept(",") && !peek().is("}"));
     expect("}");
     if (lowest >= INT32_MIN && highest <= UINT32_MAX) return numeric_type(integer_scalar(4, lowest < 0));
+    has_later_language_ = true;
     const CType* type = numeric_type(integer_scalar(8, lowest < 0));
     for (const Name* name : past_int) symbols_.find(name)->enumerator_type = type;
     return type;

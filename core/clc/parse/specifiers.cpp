@@ -109,6 +109,9 @@ bool Parser::named_type(Specifiers& specifiers, Qualified& named) {
     } else if (const std::optional<Qualified> alias = typedef_name(peek())) {
         named = *alias;
         take();
+        // Only `half*` has always been there.
+        has_later_language_ |=
+            named.type->scalar == Scalar::f16 && (named.type->is_vector() || !peek().is("*"));
     }
     return named.type != nullptr;
 }

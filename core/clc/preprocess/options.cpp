@@ -105,9 +105,9 @@ Options parse_options(std::string_view text, bool native) {
         } else if (const unsigned version = version_in(word)) {
             options.version = version;
             if (native) keep(word);
-        } else if (word == "-cl-single-precision-constant" || word == "-cl-uniform-work-group-size" ||
-                   native) {
-            options.even_groups |= word == "-cl-uniform-work-group-size";
+        } else if (word == "-cl-uniform-work-group-size" && !native) {
+            options.even_groups = true;
+        } else if (word == "-cl-single-precision-constant" || native) {
             options.single_precision_constants |= word == "-cl-single-precision-constant";
             keep(word);
         } else {
@@ -115,6 +115,7 @@ Options parse_options(std::string_view text, bool native) {
         }
     }
     if (!native && options.version >= 200) keep(fmt::format("-cl-std=CL{}.0", options.version / 100));
+    if (options.even_groups && options.version >= 200) keep("-cl-uniform-work-group-size");
     return options;
 }
 

@@ -164,6 +164,20 @@ BOOST_AUTO_TEST_CASE(later_atomics_are_order_dependent_only_where_they_must_be) 
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_module_says_whether_an_older_compiler_can_take_it) {
+    const auto is_later = [](const std::string& before, const std::string& body, const char* options = "") {
+        return compile({.text = before + "kernel void k(global half* p) {" + body + "}", .options = options})
+            .has_later_language;
+    };
+    BOOST_TEST(!is_later("enum { A = 0xffffffff };", "vstore_half(vload_half(0, &p[1]), 0, p);"));
+    BOOST_TEST(is_later("", "", "-cl-std=CL2.0"));
+    BOOST_TEST(is_later("enum { A = 1L << 32 };", ""));
+    BOOST_TEST(is_later("int counter;", ""));
+    for (const char* body :
+         {"p[0] = p[1];", "half unused;", "global half4* q;", "1.0h;", "HALF_DIG;", "vload2(0, p);"})
+        BOOST_TEST(is_later("", body), body);
+}
+
 BOOST_AUTO_TEST_CASE(a_refusal_stops_only_the_kernels_that_need_it) {
     const std::string source = R"(
         int later(void);

@@ -177,5 +177,6 @@ def test_float16_arrays_and_numbers(lz):
         y = lz.call(code, {"x": x, "k": k, "v": (0, 1 / 3)}, global_size=x.size).numpy()
         assert_array_equal(y, x * np.float16(0.1) + np.float16(1 / 3), strict=True)
     nan = np.uint16(0xFE01).view(np.float16)
-    echo = lz.call("opencl1.2:(global half* y, half k) { y[get_global_id(0)] = k; }", {"k": nan}, global_size=1)
+    code = "opencl1.2:(global half* y, half k) { y[get_global_id(0)] = k; }"
+    echo = lz.call(code, {"k": nan}, global_size=1)
     assert echo.numpy().view(np.uint16).tolist() == [0xFE01]
