@@ -1,4 +1,5 @@
 #include "array/expression.hpp"
+#include "array/kernel.hpp"
 #include "array/transpose.hpp"
 #include "array/writer.hpp"
 
@@ -72,7 +73,7 @@ Blob Array::blob() const {
         if (dense) return node->blob.slice(node->layout.offset, count);
         const auto turned =
             node->op == Node::Action::load ? transposed_copy(runtime(), *node, shape()) : std::nullopt;
-        return turned ? *turned : write_elements(*this, out(count), c_order(shape()));
+        return turned ? *turned : filled(write_elements(*this, out(count), c_order(shape())));
     };
     Blob result = copy();
     NodePtr load = load_node(result, shape(), dtype(), node->limit);

@@ -1,5 +1,7 @@
 #include "array/kernel.hpp"
 
+#include "graph/node.hpp"
+
 #include <fmt/core.h>
 
 namespace lazycl::array {
@@ -9,6 +11,18 @@ Launch launch_of(std::string_view kernel, DType dtype, const Sizes& global, std:
             .kernel = std::string{kernel},
             .options = fmt::format("-DT={} -DREAL={:d} {}", spelling_of(dtype), is_real(dtype), options),
             .bounds = Bounds::off};
+}
+
+Blob filled(Blob output) {
+    graph::Output& made = graph::Handles::output(output);
+    const graph::ForestLock lock;
+    made.overwritten = true;
+    return output;
+}
+
+Outputs filled(Outputs outputs) {
+    for (const auto& entry : outputs.entries) filled(entry.blob);
+    return outputs;
 }
 
 Block Block::of(const Array& x, const std::array<std::int64_t, 3>& sizes) {

@@ -11,6 +11,11 @@ constexpr std::size_t most_items_across = 65535;
 /// A launch of `kernel`, whose source sees the element type as T, and REAL as 1 if that is a real type.
 Launch launch_of(std::string_view kernel, DType dtype, const Sizes& global, std::string_view options = {});
 
+/// For a call that stores every element of its outputs, in a way that the analysis can't follow. It spares
+/// them being zeroed first.
+Blob filled(Blob output);
+Outputs filled(Outputs outputs);
+
 /// A blob seen as three axes.
 struct Block {
     Blob blob;

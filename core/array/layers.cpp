@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view rows_code = "opencl1.2:"
 #include "rows.cl.inc"
     ;
-constexpr std::int64_t row_items = 128;
+constexpr std::int64_t row_items = 128, fewest_row_items = 32, many_rows = 1024;
 /// Half of the local memory that every device has.
 constexpr std::size_t longest_row_bytes = 16384;
 
@@ -25,12 +25,18 @@ bool fits_group(const Array& x, std::size_t axis) {
 
 Array call_on_rows(std::string_view kernel, const Array& x, std::int64_t length, std::string_view options,
                    Arguments more = {}) {
-    const std::uint64_t each = std::bit_ceil<std::uint64_t>(length) / row_items;
-    const Launch launch = launch_of(kernel, x.dtype(), x.size() / length * row_items,
-                                    fmt::format("-DEACH={} {}", each, options));
+    const std::int64_t rows = x.size() / length, pack = length % 4 == 0 ? 4 : 1;
+    const auto places = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(length / pack));
+    // Where there are rows enough to fill a GPU, fewer work-items for each spend less on joining their parts.
+    const std::int64_t share = rows < many_rows ? 1 : 16 / pack;
+    const std::int64_t items = std::clamp(places / share, fewest_row_items, row_items);
+    const Launch launch =
+        launch_of(kernel, x.dtype(), rows * items,
+                  fmt::format("-DITEMS={} -DEIGHTHS={} -DPACK={} -DEACH={} -DFULL={:d} {}", items, items / 8,
+                              pack, places / items, places * pack == length, options));
     std::vector<Argument> arguments{out(x.size()), x, length};
     arguments.insert(arguments.end(), more.begin(), more.end());
-    return stored(x.runtime(), x.runtime().call(rows_code, launch, arguments), x.shape(), x.dtype());
+    return stored(x.runtime(), filled(x.runtime().call(rows_code, launch, arguments)), x.shape(), x.dtype());
 }
 
 Array softmax_or_log(std::string_view operation, const Array& x, int axis, bool logarithm) {

@@ -1,6 +1,7 @@
 array_kernels = embed.process(
   'kernels/attention.cl', 'kernels/choose.cl', 'kernels/helpers_integer.cl', 'kernels/helpers_real.cl',
   'kernels/product.cl', 'kernels/rows.cl', 'kernels/scan.cl', 'kernels/scatter.cl',
+  'kernels/scan_span.cl', 'kernels/scan_tiles.cl',
   'kernels/sort.cl', 'kernels/transpose.cl', 'kernels/tree.cl',
 )
 core_parts += static_library(

@@ -23,8 +23,8 @@ Sorted sort_along(std::string_view operation, const Array& x, int axis, bool des
     const auto pass = [&](std::string_view kernel, const Sizes& global, std::vector<Argument> arguments,
                           Arguments more) {
         arguments.insert(arguments.end(), more.begin(), more.end());
-        return lz.call_all(sort_code, launch_of(kernel, x.dtype(), global, sort_options(descending, indexed)),
-                           arguments);
+        return filled(lz.call_all(
+            sort_code, launch_of(kernel, x.dtype(), global, sort_options(descending, indexed)), arguments));
     };
 
     const std::int64_t count = x.size() / length, tiles = count * divide_up(length, sorted_tile);

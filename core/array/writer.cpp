@@ -18,6 +18,18 @@ std::size_t place_in(std::vector<T>& list, const T& value) {
     return place;
 }
 
+/// A GPU keeps its memory busy only if a work-item moves four elements at a time. That repeats the
+/// expression.
+constexpr std::int64_t many_elements = 1 << 20;
+constexpr std::size_t most_packed_nodes = 32;
+
+/// Whether each four neighbours along the last axis are one aligned vector.
+bool is_in_packs(const Layout& layout) {
+    return layout.strides.back() == 1 && layout.offset % 4 == 0 &&
+           std::all_of(layout.strides.begin(), layout.strides.end() - 1,
+                       [](std::int64_t stride) { return stride % 4 == 0; });
+}
+
 class KernelWriter {
 public:
     KernelWriter(const Array& x, Argument::Value target, const Layout& layout)
@@ -28,18 +40,27 @@ public:
         for (const Node* node : nodes_)
             if (node->has_layout()) layouts_.push_back(node->layout);
         merge_axes(shape_, layouts_);
+        // The compiler finds the wide accesses of a dense 1-D kernel by itself.
+        const bool is_plain = std::ranges::all_of(layouts_, [](const Layout& each) {
+            return each == Layout{0, {1}};
+        });
+        packed_ = x.size() >= many_elements && !is_plain && nodes_.size() <= most_packed_nodes &&
+                  shape_.back() % 4 == 0 && is_in_packs(layouts_[0]);
     }
 
     Blob call(const Runtime& lz) && {
         const Sizes global = write_indices();
-        const std::vector<std::size_t> addresses = write_addresses();
-        auto address = addresses.begin() + 1;
-        for (std::size_t i = 0; i < nodes_.size(); ++i) {
-            const Node& node = *nodes_[i];
-            line("{} v{} = {};", spelling_of(node.dtype), i,
-                 value_of(node, node.has_layout() ? *address++ : 0));
+        write_sources(write_addresses());
+        const std::string_view type = spelling_of(root_->dtype);
+        if (packed_) line("{}4 pack;", type);
+        for (int lane = 0; lane < (packed_ ? 4 : 1); ++lane) {
+            if (packed_) line("{{ const int lane = {};", lane);
+            for (std::size_t i = 0; i < nodes_.size(); ++i)
+                line("{} v{} = {};", spelling_of(nodes_[i]->dtype), i, value_of(*nodes_[i], sources_[i]));
+            if (packed_) line("pack.s{} = v{}; }}", lane, nodes_.size() - 1);
         }
-        line("out[at0] = v{};", nodes_.size() - 1);
+        packed_ ? line("*(global {}4*)(out + at0) = pack;", type)
+                : line("out[at0] = v{};", nodes_.size() - 1);
         std::string helpers;
         for (const DType dtype : helped_) helpers += helpers_for(dtype);
         return lz.call(
@@ -72,8 +93,10 @@ private:
         for (std::size_t d = 0; d < axes && d < 3; ++d) {
             const std::size_t axis = axes - 1 - d;
             global.values[d] = d < 2 ? shape_[axis] : count_of(std::span{shape_}.first(axis + 1));
-            if (d < 2 || axis == 0) line("long i{} = get_global_id({});", axis, d);
+            if (d < 2 || axis == 0)
+                line("long i{} = {}get_global_id({});", axis, d == 0 && packed_ ? "4 * " : "", d);
         }
+        if (packed_) global.values[0] /= 4;
         if (axes <= 3) return global;
         line("ulong rest = get_global_id(2);");
         for (std::size_t axis = axes - 3; axis > 0; --axis) {
@@ -102,19 +125,42 @@ private:
         return addresses;
     }
 
-    std::string value_of(const Node& node, std::size_t address) {
+    /// The text of each leaf, and the buffer of each gather. Their arguments serve all lanes.
+    void write_sources(const std::vector<std::size_t>& addresses) {
+        std::size_t next = 1;
+        for (const Node* node : nodes_) {
+            std::string& source = sources_.emplace_back();
+            const std::string_view type = spelling_of(node->dtype);
+            if (node->op == Node::Action::gather) source = buffer(*node);
+            if (node->varying) source = parameter(type, node->varying->passed());
+            // As bits, since a recipe's numbers are finite.
+            if (node->op == Node::Action::constant && !node->varying)
+                source = fmt::format("as_{}({})", type,
+                                     parameter(name_of(word_of(node->dtype)), Number{node->bits}));
+            if (!node->has_layout()) continue;
+            const Layout& layout = layouts_[next];
+            source = fmt::format("at{}", addresses[next++]);
+            if (packed_ && node->op == Node::Action::load && is_in_packs(layout)) {
+                line("{0}4 w{1} = *(global const {0}4*)({2} + {3});", type, next, buffer(*node), source);
+                source = fmt::format("w{}[lane]", next);
+                continue;
+            }
+            if (packed_ && layout.strides.back() != 0)
+                source += " + lane * " + parameter("long", Number{layout.strides.back()});
+            if (node->op == Node::Action::load) source = fmt::format("{}[{}]", buffer(*node), source);
+        }
+    }
+
+    std::string value_of(const Node& node, const std::string& source) {
         std::array<std::string, 3> inputs;
         for (std::size_t i = 0; i < node.inputs.size(); ++i)
             inputs.at(i) = fmt::format("v{}", place_in<const Node*>(nodes_, node.inputs[i].get()));
         const std::string_view type = spelling_of(node.dtype);
         switch (node.op) {
-        case Node::Action::load: return fmt::format("{}[at{}]", buffer(node), address);
-        case Node::Action::position: return fmt::format("at{}", address);
-        case Node::Action::gather: return fmt::format("{}[{}]", buffer(node), inputs[0]);
-        case Node::Action::constant:
-            if (node.varying) return parameter(type, node.varying->passed());
-            // As bits, since a recipe's numbers are finite.
-            return fmt::format("as_{}({})", type, parameter(name_of(word_of(node.dtype)), Number{node.bits}));
+        case Node::Action::load:
+        case Node::Action::position:
+        case Node::Action::constant: return source;
+        case Node::Action::gather: return fmt::format("{}[{}]", source, inputs[0]);
         case Node::Action::cast:
             return node.dtype == DType::boolean ? inputs[0] + " != 0"
                                                 : fmt::format("({}){}", type, inputs[0]);
@@ -130,6 +176,8 @@ private:
     Shape shape_;
     /// The output's, then those of the nodes that have one.
     std::vector<Layout> layouts_;
+    bool packed_ = false;
+    std::vector<std::string> sources_;
     std::vector<DType> helped_;
     std::string parameters_, body_;
     std::vector<Argument> arguments_;

@@ -12,7 +12,8 @@
 //         out[at0] = v3;
 //     }
 //
-// Sizes, strides and numbers are arguments. The text depends only on which strides are 0, 1 or shared.
+// Sizes, strides and numbers are arguments. The text depends only on which strides are 0, 1 or shared. In a
+// large array, a work-item takes four neighbours if the layouts allow.
 #pragma once
 
 #include "array/layout.hpp"

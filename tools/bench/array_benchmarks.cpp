@@ -3,8 +3,6 @@
 
 #include <lazycl/array_nn.hpp>
 
-#include <algorithm>
-
 namespace bench {
 namespace {
 
@@ -43,6 +41,21 @@ Array eight_operations(const Array& x) {
     return (abs(x * row + 1) * x - row * 0.5) * x + 2;
 }
 
+/// Sorting them again on the host would take longer than all the timings.
+void check_sorted(const lazycl::Blob& given, const lazycl::Blob& sorted) {
+    const auto before = given.view<float>(), after = sorted.view<float>();
+    const auto mixed = [](float value) {
+        const std::uint64_t bits = std::bit_cast<std::uint32_t>(value) * 0x9e3779b97f4a7c15;
+        return bits ^ bits >> 29;
+    };
+    std::uint64_t balance = 0;
+    for (std::size_t i = 0; i < after.size(); ++i) {
+        if (i > 0 && after[i] < after[i - 1]) throw std::runtime_error("the sort's result doesn't rise");
+        balance += mixed(before[i]) - mixed(after[i]);
+    }
+    if (balance != 0) throw std::runtime_error("the sort's result has other elements");
+}
+
 Rows arrays(Context& context) {
     const ArrayTimer timer{context};
     const std::vector<xp::Index> rows{xp::Slice{0, 4}}, columns{xp::Slice{}, xp::Slice{0, 2}};
@@ -50,9 +63,11 @@ Rows arrays(Context& context) {
     const double read = median_seconds([&] { timer.lz.eval({sum(timer.x)}); });
     const Array flat = reshape(timer.x, {-1});
     const double sorting = median_seconds([&] { timer.lz.eval({sort(flat)}); });
-    auto sorted = flat.to_vector<float>();
-    std::stable_sort(sorted.begin(), sorted.end());
-    check_bits<float>(sort(flat), [&](std::size_t i) { return sorted[i]; });
+    check_sorted(flat, sort(flat));
+    // The last of the sums takes in every level of the scan.
+    const Array most = slice(flat, {xp::Slice{0, -1}});
+    check_bits<float>(slice(cumulative_sum(flat, 0), {-2}),
+                      [&](std::size_t) { return sum(most).blob().at<float>(0); });
 
     const auto beside_pass = [](std::string work, double ours, double pass) {
         return Row{std::move(work), ours, "one pass of the same bytes", pass, cost_at_most(1.25)};

@@ -1,7 +1,7 @@
 // A stable merge sort of dense rows, which may be DESCENDING. With INDEXED, each value takes along the place
 // that it came from.
 
-bool is_less(T a, T b) { return a < b || (a == a && b != b); }
+bool is_less(T a, T b) { return !(a >= b) & (a == a); }
 bool precedes(T a, T b) { return DESCENDING ? is_less(b, a) : is_less(a, b); }
 
 #if INDEXED
@@ -12,15 +12,15 @@ bool precedes(T a, T b) { return DESCENDING ? is_less(b, a) : is_less(a, b); }
 #define INPUTS global const T* x
 #endif
 
-// Moves `place` past each of the elements from `start` to `end` that goes before element i.
-#define COUNT_EARLIER(place, x, i, start, end)                                                               \
-    for (int j = start; j < end; j++) place += j < i ? !precedes(x[i], x[j]) : precedes(x[j], x[i])
+bool goes_before(T other, bool is_earlier, T own) {
+    return precedes(other, own) | (is_earlier & !precedes(own, other));
+}
 
 // For short rows, with a work-item for each element.
 kernel void sort_by_counting(OUTPUTS, global const T* x) {
     int i = get_global_id(0), length = get_global_size(0);
     long row = get_global_id(1) * length, to = row;
-    COUNT_EARLIER(to, (x + row), i, 0, length);
+    for (int j = 0; j < length; j++) to += goes_before(x[row + j], j < i, x[row + i]);
     out[to] = x[row + i];
 #if INDEXED
     index[to] = i;
@@ -35,7 +35,7 @@ kernel void sort_by_counting(OUTPUTS, global const T* x) {
 #define FIND_TILE(id)                                                                                        \
     long tiles = (length + TILE - 1) / TILE, row = (id) / tiles * length, first = (id) % tiles * TILE;       \
     int count = min(length - first, (long)TILE)
-#define FOR_EACH for (int i = get_local_id(0); i < count; i += 128)
+#define FOR_EACH _Pragma("unroll") for (int n = 0, i = get_local_id(0); n < 16; n++, i += 128) if (i < count)
 
 // The runs from a to b and from b to `end` are merged. Declares `taken` as the number of the first `before`
 // results that come from the first run.
@@ -59,11 +59,21 @@ void merge(local ushort* merged, local const T* tile, bool listed, local const u
     BISECT(int, taken, IN_TILE, a, b, end, before);
     a += taken;
     b += before - taken;
-    for (int last = min(to + 16, end); to < last; to++) {
-        bool second = a == a_end || (b < end && precedes(IN_TILE(b), IN_TILE(a)));
-        merged[PADDED(to)] = PLACE_OF(second ? b : a);
+    // The head of each run stays in registers, so that a step loads only one. Past its end, any element will
+    // do.
+    int a_place = PLACE_OF(min(a, end - 1)), b_place = PLACE_OF(min(b, end - 1));
+    T a_head = tile[a_place], b_head = tile[b_place];
+    merged += PADDED(to);
+#pragma unroll
+    for (int i = 0; i < 16; i++) {
+        bool second = (a >= a_end) | ((b < end) & precedes(b_head, a_head));
+        merged[i] = second ? b_place : a_place;
         a += !second;
         b += second;
+        int next = min(second ? b : a, end - 1), place = PLACE_OF(next);
+        T head = tile[place];
+        a_place = second ? a_place : place, a_head = second ? a_head : head;
+        b_place = second ? place : b_place, b_head = second ? head : b_head;
     }
 }
 
@@ -78,9 +88,11 @@ kernel GROUP void sort_tiles(OUTPUTS, global const T* x, long length) {
     FIND_TILE(get_group_id(0));
     FOR_EACH tile[i] = x[row + first + i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    FOR_EACH {
-        int to = i & -16;
-        COUNT_EARLIER(to, tile, i, i & -16, min((i | 15) + 1, count));
+    for (int i = get_local_id(0); i < count; i += 128) {
+        int run = i & -16, to = run;
+        T own = tile[i];
+#pragma unroll
+        for (int j = 0; j < 16; j++) to += (run + j < count) & goes_before(tile[run + j], j < i - run, own);
         even[PADDED(to)] = i;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

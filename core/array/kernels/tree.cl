@@ -22,6 +22,7 @@ T join(T a, T b) {
 #define JOIN_2(i) join(JOIN_1(i), JOIN_1(i + 1))
 #define JOIN_4(i) join(JOIN_2(i), JOIN_2(i + 2))
 #define JOIN_8(i) join(JOIN_4(i), JOIN_4(i + 4))
+#define JOIN_32(i) join(join(JOIN_8(i), JOIN_8(i + 8)), join(JOIN_8(i + 16), JOIN_8(i + 24)))
 
 kernel void tree(global T* out, global const IN* x, long offset, long outer_step, long step, long inner_step,
                  long length) {
@@ -35,7 +36,13 @@ kernel void tree(global T* out, global const IN* x, long offset, long outer_step
 #else
     T neutral = x[first];
 #endif
-    T total = JOIN_8(0);
-    if (left > 8) total = join(join(total, JOIN_8(8)), join(JOIN_8(16), JOIN_8(24)));
+    T total;
+    if (left >= 32) {
+        // With no test between them, the loads are all in flight at once.
+        const long left = 32;
+        total = JOIN_32(0);
+    } else {
+        total = left > 8 ? JOIN_32(0) : JOIN_8(0);
+    }
     out[(outer * get_global_size(1) + span) * get_global_size(0) + inner] = total;
 }

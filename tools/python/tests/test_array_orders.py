@@ -79,6 +79,33 @@ def test_a_scan_is_the_sum_of_each_prefix(lz):
             assert got[:, end - 1].tobytes() == tree(a[:, :end], axis=1).tobytes(), (length, end)
 
 
+def test_a_long_scan_is_the_sum_of_each_prefix(lz):
+    length = 7 * 2048 + 5 if lz.device.backend == "reference" else 2051 * 2048 + 5
+    a = sample(np.random.default_rng(0), (2, length), "f4")
+    got = xp.cumulative_sum(xp.asarray(a, device=lz), axis=1).numpy()
+    for end in {1, 2048, 2049, length - 3 * 2048, *range(length, 0, -(length // 9))}:
+        assert got[:, end - 1].tobytes() == tree(a[:, :end]).tobytes(), end
+
+
+def test_many_rows_have_the_bits_of_each_alone(lz):
+    if lz.device.backend == "reference":
+        pytest.skip("too much to interpret")
+    x = xp.random.normal(1, (1024, 1000), device=lz)
+    same(nn.layer_norm(x)[-2:], nn.layer_norm(x[-2:].to_device(lazycl.Runtime("reference"))).numpy())
+
+
+def test_large_expressions_take_four_elements_at_a_time(lz):
+    if lz.device.backend == "reference":
+        pytest.skip("too much to interpret")
+    a = sample(np.random.default_rng(0), (1032, 1032), "f4")
+    x, places = xp.asarray(a, device=lz), np.arange(1028)[::-1]
+    results = [
+        m.where(v[4:, 4:] > v[0, 1:-3], v.T[4:, 4:] * v[4:, :1], m.take(v[4:], places, axis=1) + 0.5)
+        for m, v in ((xp, x), (np, a))
+    ]
+    same(*results)
+
+
 def test_other_scans(ref):
     rng = np.random.default_rng(0)
     a = sample(rng, (2, 35001), "i4")
