@@ -102,7 +102,7 @@ graph::OpPlan plan_scatter_add(Arguments arguments, const DeviceInfo& device) {
 
     const std::size_t given = arguments[0].bytes + arguments[1].bytes + arguments[2].bytes;
     if (count == 0 || count >= UINT32_MAX ||
-        compiler::Accumulators{type, device}.bytes_for(bins) <= std::max(3 * given, few_bytes)) {
+        compiler::Accumulators{type, device, bins}.bytes <= std::max(3 * given, few_bytes)) {
         add("scatter_add", count, {Step::Result{}, values, indices, row, farthest}, x);
         return plan;
     }

@@ -1,5 +1,6 @@
 #include "plan/exact_sums.hpp"
 
+#include "clc/analysis/exact_sums.hpp"
 #include "compiler/sums/accumulators.hpp"
 #include "plan/special_args.hpp"
 
@@ -8,17 +9,61 @@
 namespace lazycl::plan {
 namespace {
 
-constexpr std::string_view round_sums_source =
-#include "round_sums.cl.inc"
+constexpr std::string_view accumulators_source =
+#include "accumulators.cl.inc"
     ;
 
-graph::KernelSourcePtr rounding_kernel(Type type, const compiler::Accumulators& layout) {
-    return graph::kernel_source(
-        {.text = fmt::format("{}{}", compiler::exact_source(), round_sums_source),
-         .options = fmt::format("-DBITS={} -DWORD={} -DWORDS={} -DINTERLEAVED={}", 8 * size_of(type),
-                                layout.word_bytes == 8 ? "long" : "int", layout.words,
-                                compiler::Accumulators::interleaved),
-         .bounds = Bounds::off});
+/// For the whole launch, if that can be told.
+std::optional<std::uint64_t> most_addends(const Task& task) {
+    const std::optional<std::uint32_t> each = clc::most_exact_adds(*task.kernel->kernel);
+    std::uint64_t all = 0;
+    if (!each || __builtin_mul_overflow(task.fork.items(), *each, &all)) return std::nullopt;
+    return all;
+}
+
+/// Gives `adding` accumulators for the buffer of that parameter. The task that must come before it goes into
+/// the schedule, and the one that must follow is returned.
+Task accumulate(Schedule& schedule, Task& adding, std::size_t parameter, const DeviceInfo& device) {
+    const Use result = adding.uses[parameter];
+    const Type type = adding.kernel->kernel->parameters[parameter].summed.value();
+    const std::size_t elements = result.bytes / size_of(type);
+    const compiler::Accumulators layout{type, device, elements, most_addends(adding)};
+    const std::string text = fmt::format("{}{}", compiler::exact_source(), accumulators_source);
+    const std::string options =
+        fmt::format("-DBITS={} -DWORD={} -DWORDS={} -DSPACING={} -DHEADER_BYTES={}", 8 * size_of(type),
+                    layout.word_bytes == 8 ? "long" : "int", layout.words, layout.spacing,
+                    compiler::Accumulators::header_bytes);
+    const auto task = [&](std::string_view name, std::size_t items, const Use& output) {
+        return Task{.kernel = graph::kernel_source(
+                        {.text = text, .name = name, .options = options, .bounds = Bounds::off}),
+                    .fork = {.global = {items, 1, 1}},
+                    .uses = {output,
+                             {.kind = Use::Kind::constant, .offset = layout.word_step, .bytes = 8},
+                             {.kind = Use::Kind::constant, .offset = layout.element_step, .bytes = 4}},
+                    .first_call = adding.first_call,
+                    .last_call = adding.last_call};
+    };
+    const auto empty = static_cast<std::uint32_t>(schedule.buffers.size()), filled = empty + 1;
+    schedule.buffers.resize(filled + 1, {.bytes = layout.bytes});
+
+    const Use cleared{
+        .kind = Use::Kind::write, .start = Start::zeros, .buffer = empty, .bytes = layout.bytes};
+    if (layout.spacing == compiler::Accumulators::carrying || result.start != Start::copy) {
+        schedule.tasks.push_back(task("start_sums", 1, cleared));
+    } else {
+        schedule.tasks.push_back(task("start_close_sums", elements, cleared));
+        schedule.tasks.back().uses.push_back(
+            {.kind = Use::Kind::read, .buffer = result.source, .bytes = result.bytes});
+    }
+    adding.uses[parameter] = {.kind = Use::Kind::write,
+                              .start = Start::copy,
+                              .buffer = filled,
+                              .source = empty,
+                              .bytes = layout.bytes,
+                              .summed_bytes = result.bytes};
+    Task rounding = task("round_sums", elements, result);
+    rounding.uses.push_back({.kind = Use::Kind::read, .buffer = filled, .bytes = layout.bytes});
+    return rounding;
 }
 
 } // namespace
@@ -31,33 +76,16 @@ bool runs_as_written(const graph::KernelSource& source, const DeviceInfo& device
 }
 
 void add_accumulators(Schedule& schedule, const DeviceInfo& device) {
-    const std::size_t adding = schedule.tasks.size() - 1;
-    const graph::KernelSourcePtr source = schedule.tasks[adding].kernel;
-    if (!source->kernel->sums_exactly || !schedule.tasks[adding].launches() ||
-        runs_as_written(*source, device))
+    if (const Task& last = schedule.tasks.back();
+        !last.kernel->kernel->sums_exactly || !last.launches() || runs_as_written(*last.kernel, device))
         return;
-    for (std::size_t i = 0; i < source->kernel->parameters.size(); ++i) {
-        const std::optional<Type> type = source->kernel->parameters[i].summed;
-        Task& task = schedule.tasks[adding];
-        const Use result = task.uses[i];
-        if (!type || result.bytes < size_of(*type)) continue;
-
-        const compiler::Accumulators layout{*type, device};
-        const std::size_t elements = result.bytes / size_of(*type), bytes = layout.bytes_for(elements);
-        const auto buffer = static_cast<std::uint32_t>(schedule.buffers.size());
-        schedule.buffers.push_back({.bytes = bytes});
-        task.uses[i] = {.kind = Use::Kind::write,
-                        .start = Start::zeros,
-                        .buffer = buffer,
-                        .bytes = bytes,
-                        .summed_bytes = result.bytes};
-        schedule.tasks.push_back(
-            {.kernel = rounding_kernel(*type, layout),
-             .fork = {.global = {elements, 1, 1}},
-             .uses = {result, {.kind = Use::Kind::read, .buffer = buffer, .bytes = bytes}},
-             .first_call = task.first_call,
-             .last_call = task.last_call});
-    }
+    std::vector<Task> from_adding{std::move(schedule.tasks.back())};
+    schedule.tasks.pop_back();
+    const auto& parameters = from_adding[0].kernel->kernel->parameters;
+    for (std::size_t i = 0; i < parameters.size(); ++i)
+        if (const auto type = parameters[i].summed; type && from_adding[0].uses[i].bytes >= size_of(*type))
+            from_adding.push_back(accumulate(schedule, from_adding[0], i, device));
+    schedule.tasks.insert(schedule.tasks.end(), from_adding.begin(), from_adding.end());
 }
 
 } // namespace lazycl::plan

@@ -1,5 +1,5 @@
-// A kernel that calls atomic_add_exact gets accumulators in the place of those buffers. A further launch for
-// each then rounds the sums into it.
+// A kernel that calls atomic_add_exact gets accumulators in the place of those buffers. For each, a launch
+// before it lays them out, and one after it rounds the sums into the buffer.
 #pragma once
 
 #include "plan/schedule.hpp"

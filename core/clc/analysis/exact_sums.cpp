@@ -1,6 +1,7 @@
 #include "clc/analysis/exact_sums.hpp"
 
 #include "clc/analysis/walk.hpp"
+#include "clc/large_stack.hpp"
 
 #include <fmt/core.h>
 
@@ -50,6 +51,31 @@ private:
     bool of_all_;
     std::set<const Variable*> viewed_;
 };
+
+/// `functions` has each after its callees, and so the kernel last.
+std::optional<std::uint32_t> count_exact_adds(std::span<const Function* const> functions) {
+    constexpr std::uint64_t endless = UINT32_MAX;
+    std::map<const Function*, std::uint64_t> counts;
+    const auto count_in = [&](const Stmt& stmt) {
+        std::uint64_t count = 0;
+        for_each_expr(stmt, [&](const Expr& expr) {
+            count += expr.kind == ExprKind::call ? counts.at(expr.function) : is_exact_add(expr) ? 1 : 0;
+        });
+        return std::min(count, endless);
+    };
+    for (const Function* function : functions) {
+        std::uint64_t count = count_in(*function->body);
+        for_each_stmt(*function->body, [&](const Stmt& stmt) {
+            if (count == 0 || count == endless) return;
+            const bool once = stmt.value && stmt.value->kind == ExprKind::constant && stmt.value->bits == 0;
+            if (stmt.backward || (stmt.kind == StmtKind::loop && !once && count_in(stmt) != 0))
+                count = endless;
+        });
+        counts[function] = count;
+    }
+    const std::uint64_t count = counts.at(functions.back());
+    return count == endless ? std::nullopt : std::optional<std::uint32_t>{count};
+}
 
 [[noreturn]] void refuse_access(const SourceMap& sources, const Expr& access, const Variable& buffer,
                                 const Expr& add) {
@@ -121,6 +147,10 @@ void make_adds_exact(Program& program, std::span<const Function* const> kernels)
         add.kind = ExprKind::comma;
         add.operands = {exact, made({.type = add.type})};
     }
+}
+
+std::optional<std::uint32_t> most_exact_adds(const Kernel& kernel) {
+    return with_large_stack([&] { return count_exact_adds(reachable_functions(*kernel.function)); });
 }
 
 bool has_exact_sums(const Program& program) { return std::ranges::any_of(program.expr_arena, is_exact_add); }

@@ -1,4 +1,5 @@
 // atomic_add_exact in the front end, and what is said of the kernels that could have used it.
+#include "clc/analysis/exact_sums.hpp"
 #include "clc/tests/support.hpp"
 
 namespace lazycl::clc {
@@ -24,6 +25,19 @@ BOOST_AUTO_TEST_CASE(the_buffers_are_found_and_the_order_does_not_matter) {
                               .kernels[0];
     BOOST_TEST((kernel.parameters[0].summed == Type::f32 && kernel.parameters[1].summed == Type::f64));
     BOOST_TEST((!kernel.parameters[2].summed && !kernel.order_dependent));
+}
+
+BOOST_AUTO_TEST_CASE(the_addends_are_counted_unless_they_are_in_a_loop) {
+    const auto most = [](const std::string& body) {
+        const std::string twice =
+            "int twice(global float* p) { atomic_add_exact(p, 1); atomic_add_exact(p, 1); }";
+        return most_exact_adds(compile(summing(body, twice)).kernels[0]);
+    };
+    BOOST_TEST(
+        (most("for (; *l < 9; ++*l) {} do twice(a); while (0); twice(a); atomic_add_exact(b, 1);") == 5U));
+    for (const char* body : {"while (*l) twice(a);", "while (twice(a)) {}", "for (;; twice(a)) {}",
+                             "again: twice(a); if (*l) goto again;"})
+        BOOST_TEST(!most(body), body);
 }
 
 BOOST_AUTO_TEST_CASE(pointers_may_travel_together_in_a_struct) {

@@ -1,17 +1,17 @@
 // Turns atomic_add_exact into integer atomics on the accumulators, which the launch passes in the buffer's
 // place. accumulators.hpp describes them. With words of 64 bits:
 //
-//     atomic add_exact p[i] x        ->      if x is a zero, an infinity or a NaN
-//                                              atomic or flags(i) ...
-//                                            else
-//                                              old = atomic add word(i, exponent / 32) significand <<
-//                                              exponent % 32 if that overflowed, carry two words up, and so
-//                                              on
+//     atomic add_exact p[i] x        if x is a zero, an infinity or a NaN
+//                               ->     atomic or flags(i) ...
+//                                    else
+//                                      old = atomic add word(i, exponent / 32) x's shifted digits
+//                                      while that overflowed, carry two words up
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/sums/accumulators.hpp"
 
 #include <bit>
+#include <cstddef>
 
 namespace lazycl::compiler {
 namespace {
@@ -19,15 +19,13 @@ namespace {
 class ExactAdder {
 public:
     ExactAdder(Builder& b, const Instruction& add, const DeviceInfo& device)
-        : b(b), add_(add), layout_(add.access.bytes == 8 ? Type::f64 : Type::f32, device),
-          word_type_(integer_of(layout_.word_bytes)) {
-        constexpr unsigned side = Accumulators::interleaved;
+        : b(b), add_(add), word_bytes_(Accumulators::word_bytes_on(device)),
+          may_lie_close_(Accumulators::may_lie_close(add.access.bytes == 8 ? Type::f64 : Type::f32, device)),
+          word_step_(from_header(offsetof(Header, word_step), i64)) {
         const Value element =
             b.with(Opcode::shift_right, add.operands[0], std::countr_zero(add.access.bytes));
-        const Value block = b.with(Opcode::bit_and, element, ~std::uint64_t{side - 1});
-        const Value first = b.add(b.with(Opcode::multiply, block, layout_.words + 1),
-                                  b.with(Opcode::bit_and, element, side - 1));
-        first_word_ = b.with(Opcode::multiply, first, layout_.word_bytes);
+        const Value step = b.bits_as(from_header(offsetof(Header, element_step), i32), i64);
+        flags_at_ = b.with(Opcode::add, b.multiply(element, step), Accumulators::header_bytes);
     }
 
     void run() {
@@ -36,7 +34,7 @@ public:
         const std::uint64_t one = std::uint64_t{1} << fraction_bits;
         const std::uint64_t largest = all_ones(bits_of(x->type) - 1), infinity = largest - (one - 1);
         const Value magnitude = b.with(Opcode::bit_and, x, largest);
-        const Value negative = b.compare(Opcode::signed_less, x, b.constant(x->type, 0));
+        negative_ = b.compare(Opcode::signed_less, x, b.constant(x->type, 0));
 
         const auto add_number = [&] {
             const Value exponent = b.bits_as(b.with(Opcode::shift_right, magnitude, fraction_bits), i32);
@@ -45,24 +43,16 @@ public:
             // Of the exponent's bits, that leaves the leading one of a normal number.
             const Value above = b.with(Opcode::shift_left, b.bits_as(shift, x->type), fraction_bits);
             const Value units = b.bits_as(b.apply(Opcode::subtract, magnitude, above), i64);
-            const auto with_sign = [&](Value piece) {
-                return b.select(negative, b.apply(Opcode::subtract, b.constant(i64, 0), piece), piece);
-            };
-            const Value word = b.with(Opcode::shift_right, shift, 5);
-            const Value within = b.bits_as(b.with(Opcode::bit_and, shift, 31), i64);
-            const Value shifted = b.apply(Opcode::shift_left, units, within);
-            if (x->type == i32) return add_from(word, with_sign(shifted));
-            // A double then has 85 bits.
-            const Value low = b.with(Opcode::bit_and, shifted, UINT32_MAX);
-            const Value high =
-                b.apply(Opcode::shift_right, units, b.apply(Opcode::subtract, b.constant(i64, 32), within));
-            b.if_(b.equals(low, 0), {}, [&] { add_from(word, with_sign(low)); });
-            b.if_(b.equals(high, 0), {}, [&] { add_from(b.with(Opcode::add, word, 1), with_sign(high)); });
+            if (!may_lie_close_) return add_with_carries(units, shift);
+            const Value spacing = from_header(offsetof(Header, spacing), i32);
+            b.if_(
+                b.equals(spacing, Accumulators::carrying), [&] { add_with_carries(units, shift); },
+                [&] { add_to_close_words(units, shift, spacing); });
         };
         const auto add_special = [&] {
             using enum Accumulators::Flag;
             const auto by_sign = [&](unsigned minus, unsigned plus) {
-                return b.select(negative, flags(minus), flags(plus));
+                return b.select(negative_, flags(minus), flags(plus));
             };
             const Value not_finite =
                 b.select(b.equals(magnitude, infinity), by_sign(minus_infinity, plus_infinity),
@@ -74,19 +64,61 @@ public:
     }
 
 private:
-    Value flags(unsigned set) { return b.constant(word_type_, set); }
-    void raise(Value set) { update(Builtin::atomic_or, b.constant(i32, layout_.words), set); }
+    using Header = Accumulators::Header;
 
+    /// An access like the user's, and so to the same buffer.
+    Instruction access(Opcode opcode, Value offset, ValueType type) {
+        Instruction it = add_;
+        it.opcode = opcode;
+        it.builtin = {};
+        it.type = type;
+        it.operands = {offset, add_.operands[1]};
+        it.access = {AddressSpace::global};
+        it.access.bytes = it.access.alignment = bits_of(type) / 8;
+        return it;
+    }
+    Value from_header(std::size_t offset, ValueType type) {
+        return b.emit(access(Opcode::load, b.constant(i64, offset), type));
+    }
     /// Gives what the word held.
-    Value update(Builtin how, Value word, Value operand) {
-        Instruction atomic = add_;
-        const Value distance = b.with(Opcode::multiply, word, Accumulators::interleaved * layout_.word_bytes);
-        atomic.operands[0] = b.add(first_word_, b.bits_as(distance, i64));
-        atomic.operands[2] = operand;
+    Value update(Builtin how, Value offset, Value operand) {
+        Instruction atomic = access(Opcode::atomic, offset, word_type_);
         atomic.builtin = how;
-        atomic.type = word_type_;
-        atomic.access.bytes = atomic.access.alignment = layout_.word_bytes;
+        atomic.operands.push_back(operand);
         return b.emit(std::move(atomic));
+    }
+    Value add_to_word(Value word, Value amount) {
+        const Value distance = b.multiply(b.bits_as(b.with(Opcode::add, word, 1), i64), word_step_);
+        return update(Builtin::atomic_add, b.add(flags_at_, distance), amount);
+    }
+    Value flags(unsigned set) { return b.constant(word_type_, set); }
+    void raise(Value set) { update(Builtin::atomic_or, flags_at_, set); }
+    Value with_sign(Value piece) {
+        return b.select(negative_, b.apply(Opcode::subtract, b.constant(i64, 0), piece), piece);
+    }
+
+    // These two add `units` << `shift`.
+    void add_to_close_words(Value units, Value shift, Value spacing) {
+        const Value reciprocal = from_header(offsetof(Header, reciprocal), i32);
+        const Value watches = b.negation(b.equals(from_header(offsetof(Header, watches_zeros), i32), 0));
+        const Value word = b.with(Opcode::shift_right, b.multiply(shift, reciprocal), 16);
+        const Value within = b.apply(Opcode::subtract, shift, b.multiply(word, spacing));
+        add_to_word(word, with_sign(b.apply(Opcode::shift_left, units, b.bits_as(within, i64))));
+        b.if_(b.apply(Opcode::bit_and, watches, negative_),
+              [&] { raise(flags(Accumulators::not_minus_zero)); });
+    }
+
+    void add_with_carries(Value units, Value shift) {
+        const Value word = b.with(Opcode::shift_right, shift, 5);
+        const Value within = b.bits_as(b.with(Opcode::bit_and, shift, 31), i64);
+        const Value shifted = b.apply(Opcode::shift_left, units, within);
+        if (add_.access.bytes == 4) return add_from(word, with_sign(shifted));
+        // A double then has 84 bits.
+        const Value low = b.with(Opcode::bit_and, shifted, UINT32_MAX);
+        const Value high =
+            b.apply(Opcode::shift_right, units, b.apply(Opcode::subtract, b.constant(i64, 32), within));
+        b.if_(b.equals(low, 0), {}, [&] { add_from(word, with_sign(low)); });
+        b.if_(b.equals(high, 0), {}, [&] { add_from(b.with(Opcode::add, word, 1), with_sign(high)); });
     }
 
     /// Adds the i64 `amount` at `first`. What a word can't hold goes on to the words above.
@@ -98,12 +130,12 @@ private:
         const auto round = [&] {
             const Value at = b.get(word), given = b.get(rest);
             const Value digit = b.bits_as(given, word_type_);
-            const Value old = update(Builtin::atomic_add, at, digit);
+            const Value old = add_to_word(at, digit);
             const Value now = b.add(old, digit);
             b.if_(b.equals(now, 0), [&] { raise(flags(Accumulators::not_minus_zero)); });
             const Value carry = carry_of(given, old, now);
             b.if_(b.equals(carry, 0), [&] { b.act(Opcode::break_); });
-            b.set(word, b.with(Opcode::add, at, layout_.word_bytes / 4));
+            b.set(word, b.with(Opcode::add, at, word_bytes_ / 4));
             b.set(rest, carry);
         };
         b.loop(round, {.unroll = 1, .vector_width = 1});
@@ -124,9 +156,10 @@ private:
 
     Builder& b;
     const Instruction& add_;
-    const Accumulators layout_;
-    const ValueType word_type_;
-    Value first_word_ = nullptr;
+    const unsigned word_bytes_;
+    const ValueType word_type_ = integer_of(word_bytes_);
+    const bool may_lie_close_;
+    Value word_step_, flags_at_ = nullptr, negative_ = nullptr;
 };
 
 } // namespace

@@ -154,6 +154,40 @@ BOOST_AUTO_TEST_CASE(carries_carry_on, *boost::unit_test::precondition(has_drive
                    sums);
 }
 
+// Where a GPU's addends can be counted, its words lie so close that none overflows. The count decides how
+// close.
+BOOST_AUTO_TEST_CASE(counted_addends_need_no_carries) {
+    const auto port = std::make_shared<test::Relay>(backend());
+    port->claimed.exact_sums = false;
+    port->claimed.kind = DeviceInfo::Kind::gpu;
+    const Runtime lz = plain_runtime(port);
+    const auto code =
+        R"(opencl1.2:(global float* bins, global const uint* index, global const float* x, uint count) {
+        uint i = get_global_id(0);
+        if (i < count) atomic_add_exact(&bins[index[i]], x[i]);
+    })";
+    auto all = hard_bins<float>().scatter();
+    const auto check = [&](std::size_t items) {
+        check_bits(
+            lz.call(code, {.global = items},
+                    {lz.wrap(all.starts), lz.wrap(all.indices), lz.wrap(all.values), all.values.size()}),
+            all.sums);
+    };
+    check(std::max(all.values.size(), 16 * all.starts.size()));
+    if (backend()->info().strict) return;
+    all.starts.resize(9000, 1);
+    all.sums.resize(9000, 1);
+    check(1 << 26);
+    check(1 << 27);
+    // The most addends that a spacing of 16 takes, and the largest of their word. A few more need closer
+    // words.
+    constexpr float large = 0x1.fffffep1F;
+    for (const std::size_t count : {1 << 24, (1 << 24) + 4})
+        check_bits<float>(lz.call("opencl1.2:(global float* sum, float x) { atomic_add_exact(sum, x); }",
+                                  {.global = count}, {out(1), large}),
+                          {oracle::exact_sum(std::vector{large * 0x1p24F, large * (count - (1 << 24))})});
+}
+
 BOOST_AUTO_TEST_CASE(the_built_in_takes_any_pointer_and_leaves_other_bytes) {
     const Runtime lz = plain_runtime();
     const auto code = R"(opencl1.2:
@@ -239,6 +273,15 @@ BOOST_AUTO_TEST_CASE(scatter_add_takes_memory_in_proportion) {
     check_bits(scatter_add(lz, zeros, lz.wrap(std::vector<std::uint32_t>(3, bins - 1)),
                            lz.wrap(std::vector<float>{0x1p40F, 3, -0x1p40F})),
                sums);
+}
+
+BOOST_AUTO_TEST_CASE(scatter_add_faults_at_a_bad_index) {
+    const Runtime lz = plain_runtime();
+    for (const std::int64_t bins : {3, 1 << 17})
+        for (const std::int64_t index : {bins, std::int64_t{-1}, std::int64_t{1} << 62})
+            BOOST_CHECK_THROW(lz.eval({scatter_add(lz, lz.wrap(std::vector<float>(bins)),
+                                                   lz.wrap(std::vector{index}), lz.wrap(std::vector{1.0F}))}),
+                              KernelFault);
 }
 
 BOOST_AUTO_TEST_CASE(scatter_add_of_rows) {

@@ -173,6 +173,7 @@ private:
             earlier += call.kernel + "(ARGUMENTS);\n";
             line(ids + "int counter = id; uint sum = id;");
             begin_scope();
+            if (abilities.floats && one_in(4)) exact_add();
             family_ == Family::groups ? group_kernel() : lone_kernel();
             line("}");
             finish_function();

@@ -35,6 +35,8 @@ public:
     /// Reserves `count` elements of an output for each work-item, and returns where they start.
     std::string reserve(unsigned scalar, unsigned count);
 
+    /// A call of atomic_add_exact. The device must have floats.
+    void exact_add();
     /// An operation whose order doesn't matter, as in "add".
     std::string any_atomic();
     std::string atomic_call(const std::string& kind, const std::string& target, Shape shape);
@@ -70,7 +72,6 @@ private:
     void halves();
     void row_sum();
     void global_atomic();
-    void exact_add();
     void block(int depth);
     void braced(const std::string& head, int depth, const std::string& tail = "");
     Loop counting_loop(const std::string& turns);
