@@ -11,7 +11,7 @@ namespace {
 /// Why the suite's device isn't worth a run of its own, if so.
 std::string reason_to_skip(const lazycl::DeviceInfo& device) {
     if (!device.unfit.empty()) return device.unfit;
-    if (device.name.starts_with("llvmpipe")) return "llvmpipe would take hours to compile these tests";
+    if (device.name.starts_with("llvmpipe")) return "llvmpipe is too slow to compile these tests";
     for (const lazycl::DeviceEntry& other : lazycl::devices())
         if (other.backend == "pocl" && other.info && other.info->name == device.name &&
             other.info->driver == device.driver)
