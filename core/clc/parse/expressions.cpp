@@ -164,7 +164,9 @@ const Expr* Parser::primary() {
         return checker_.constant(numeric_type(Scalar::i32), bits, token.location);
     }
     if (!accept("(")) fail_expected("an expression");
-    if (peek().is("{")) checker_.refuse(token.location, "statement expressions are not part of OpenCL C");
+    if (peek().is("{"))
+        checker_.refuse(token.location,
+                        "statement expressions are refused, unless they are a whole statement");
     const Expr* inner = expression();
     expect(")");
     return inner;

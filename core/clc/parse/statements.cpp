@@ -5,6 +5,17 @@
 #include <utility>
 
 namespace lazycl::clc {
+namespace {
+
+/// Whether a `;` follows the bracket that the tokens start with. `({ ... });` is then just a block.
+bool is_whole_statement(std::span<const Token> tokens) {
+    std::size_t at = 1;
+    for (int depth = 1; depth > 0 && !tokens[at].is_end(); ++at)
+        depth += tokens[at].is("(") - tokens[at].is(")");
+    return tokens[at].is(";");
+}
+
+} // namespace
 
 Stmt& Parser::new_statement(StmtKind kind, Location at) {
     std::size_t& depth = facts_[checker_.function].depth;
@@ -137,6 +148,14 @@ void Parser::statement() {
     if (peek().is("{")) {
         const Stmt* block = substatement();
         return checker_.block->statements.push_back(block);
+    }
+    if (peek().is("(") && peek(1).is("{") && is_whole_statement(tokens_.subspan(position_))) {
+        take();
+        const Stmt* block = substatement();
+        checker_.block->statements.push_back(block);
+        expect(")");
+        has_later_language_ = true;
+        return expect(";");
     }
     if (at_name() && at_name(1) && !symbols_.find(peek().name)) fail_unknown(peek(), "type");
     emit(StmtKind::expression, peek().location).value = full(expression());

@@ -178,6 +178,13 @@ BOOST_AUTO_TEST_CASE(a_module_says_whether_an_older_compiler_can_take_it) {
         BOOST_TEST(is_later("", body), body);
 }
 
+BOOST_AUTO_TEST_CASE(a_statement_expression_may_be_a_whole_statement) {
+    BOOST_TEST(
+        kernels_of({.text = "kernel void a(int i) { if (i) ({ int i = 1; ({ (i++); }); }); else return; }"
+                            "kernel void b(int i) { i = ({ 1; }); }"
+                            "kernel void c(int i) { ({ 1; }) + i; }"}) == "a | b c");
+}
+
 BOOST_AUTO_TEST_CASE(a_refusal_stops_only_the_kernels_that_need_it) {
     const std::string source = R"(
         int later(void);
