@@ -25,6 +25,7 @@ struct Sandbox {
         setenv("OCL_ICD_VENDORS", (folder / "vendors").c_str(), 1);
         setenv("LAZYCL_CACHE_DIR", (folder / "cache").c_str(), 1);
         setenv("LAZYCL_SELF_TEST", "0", 1);
+        setenv("LAZYCL_DOUBLES", "quick", 1);
         // The self-test and garbage would add driver calls to those that the tests count and fail.
         for (const char* name :
              {"OCL_ICD_FILENAMES", "LAZYCL_BACKEND", "LAZYCL_CACHE_LIMIT", "LAZYCL_GARBAGE"})

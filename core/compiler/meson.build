@@ -9,6 +9,8 @@ compiler_sources = files(
   'translate/places.cpp', 'translate/statements.cpp', 'translate/translate.cpp',
   'translate/by_value.cpp', 'library/library.cpp', 'library/prepared.cpp', 'passes/link_math.cpp',
   'passes/emulate_atomics.cpp', 'passes/emulate_floats.cpp', 'passes/limit_constants.cpp', 'passes/watch_loops.cpp',
+  'passes/narrow_doubles.cpp', 'passes/pair_sines.cpp', 'passes/pool_doubles.cpp', 'passes/share_divisors.cpp',
+  'passes/unroll_for_registers.cpp', 'passes/use_float_constants.cpp',
   'analysis/affine.cpp', 'analysis/aliases.cpp', 'analysis/uniformity.cpp',
   'passes/cut_at_barriers.cpp', 'passes/divide_in_double.cpp', 'passes/entries.cpp', 'passes/flatten_nesting.cpp',
   'passes/forward_values.cpp', 'passes/fuse_elements.cpp', 'passes/fuse_group.cpp', 'passes/gather_barriers.cpp',

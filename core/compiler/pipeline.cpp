@@ -48,6 +48,13 @@ Unit Pipeline::prepare(const clc::Kernel& kernel, bool watches) {
         check("promote_objects", unit);
     }
     if (promoted) simplify(unit);
+    promoted = unroll_for_registers(unit);
+    check("unroll_for_registers", unit);
+    while (promoted) {
+        simplify(unit);
+        promoted = promote_objects(unit);
+        check("promote_objects", unit);
+    }
     RUN(resolve_spaces, unit);
     RUN(resolve_pointers, unit);
     if (!watches) RUN(pass_objects, unit);
@@ -70,6 +77,12 @@ void Pipeline::shape(Unit& unit, const Shape& shape) { add_checks(unit, shape.ch
 /// Leaves only instructions that the device has.
 void Pipeline::supply(Unit& unit, Lowered& lowered) {
     const std::size_t routines = unit.routines.size();
+    RUN(narrow_doubles, unit);
+    RUN(use_float_constants, unit);
+    RUN(forward_values, unit);
+    RUN(remove_dead_code, unit);
+    RUN(pair_sines, unit);
+    if (target_.tuning.shares_divisors || target_.tuning.forced) RUN(share_divisors, unit);
     RUN(link_math, unit, target_);
     const auto inline_library = [&] {
         RUN(inline_calls, unit);
@@ -83,6 +96,7 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
         inline_library();
     }
     if (!device_.atomics64) RUN(emulate_atomics, unit, lowered);
+    if (target_.tuning.pools_doubles || target_.tuning.forced) RUN(pool_doubles, unit);
     if (target_.workarounds.heed_argument_limits) RUN(limit_constants, unit, device_.constant_arguments);
     if (cuts_loops_short(device_)) RUN(watch_loops, unit, lowered);
 }

@@ -14,7 +14,11 @@ constexpr Tiling modest_tilings[] = {
     {Type::f32, 32, 32, 16, 4, 4, 1, 1},
     {Type::f64, 32, 32, 16, 4, 4, 1, 1},
 };
-constexpr Tuning any_gpu{.wide_bytes = 16, .tilings = modest_tilings};
+constexpr clc::Builtin floats_on_a_gpu[] = {clc::Builtin::cosh, clc::Builtin::rsqrt};
+constexpr Tuning any_gpu{.wide_bytes = 16,
+                         .quicker_in_floats = floats_on_a_gpu,
+                         .shares_divisors = true,
+                         .tilings = modest_tilings};
 constexpr Tuning any_cpu{.loops_over_items = true, .span = 16384, .span_items = 1};
 
 // Speeds are in TFLOP/s, on an H100.
@@ -28,6 +32,9 @@ constexpr Tiling nvidia_tilings[] = {
 constexpr Tuning nvidia{.wide_bytes = 16,
                         .unroll = 16,
                         .fused_unroll = 10,
+                        .quicker_in_floats = floats_on_a_gpu,
+                        .shares_divisors = true,
+                        .pools_doubles = true,
                         .group_items = 256,
                         .elementwise_group_items = 128,
                         .fused_group_items = 256,
@@ -111,6 +118,12 @@ Target target_for(const DeviceInfo& device) {
     static const bool forced = std::getenv("LAZYCL_FORCE_PASSES") != nullptr;
     Target target = listed_target(device);
     target.tuning.forced = forced;
+    target.math_in_floats = !device.doubles || device.slow_doubles;
+    // Emulated floats cost more than any shortcut through them saves.
+    if (!device.subnormals || !device.exact_fma) {
+        target.tuning.quicker_in_floats = {};
+        target.tuning.shares_divisors = false;
+    }
     return target;
 }
 

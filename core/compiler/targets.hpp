@@ -2,6 +2,8 @@
 // None of this changes a result.
 #pragma once
 
+#include "clc/tree/builtins.hpp"
+
 #include <lazycl/device_info.hpp>
 #include <lazycl/type.hpp>
 
@@ -59,6 +61,12 @@ struct Tuning {
     /// How many work-items run as the lanes of one vector: 16, or 0 for a driver that isn't known to be built
     /// on Clang, whose extensions the vectors need.
     unsigned lanes = 0;
+    /// The functions whose way in floats is the quickest even where `double` is quick.
+    std::span<const clc::Builtin> quicker_in_floats{};
+    /// Float division is slow enough to be worth an inverse that several share.
+    bool shares_divisors = false;
+    /// `double` constants come quicker from a table than from instructions.
+    bool pools_doubles = false;
 
     /// The work-items of a group, where the choice is ours: in general, for element-wise calls, and at most
     /// for fused ones. The driver must be able to run the last however many registers a kernel needs.
@@ -82,6 +90,8 @@ struct Tuning {
 struct Target {
     Workarounds workarounds;
     Tuning tuning;
+    /// Float functions avoid `double`, which is slow or emulated.
+    bool math_in_floats = false;
 };
 
 /// A driver that isn't in the table, or is older than any that was tried, gets every workaround.

@@ -22,6 +22,27 @@ GENERIC = {
     r"(?<=_[fb])N\b": ("32", "64"),
 }
 
+# cl/guess.cl explains these. A function that stores a cosine asks again for each of its two results.
+GUESS = r"lzm_guess\s+lzm_(\w+)_from_(floats|doubles)\(([^)]*)\)"
+SURE = """
+LZM_HOT float lzm_{name}_{way}_f32({parameters}) {{
+    lzm_guess guess = lzm_{name}_from_{way}({arguments});
+    if (!guess.is_sure) {{
+        {otherwise}
+    }}
+    return guess.value;
+}}
+"""
+SINCOS_AGAIN = "guess.value = lzm_sin_again(x); *cosine = lzm_cos_again(x);"
+
+
+def with_sure_functions(text: str) -> str:
+    for name, way, parameters in re.findall(GUESS, text):
+        arguments = ", ".join(parameter.split()[-1] for parameter in parameters.split(","))
+        otherwise = SINCOS_AGAIN if name == "sincos" else f"guess.value = lzm_{name}_again({arguments});"
+        text += SURE.format(name=name, way=way, parameters=parameters, arguments=arguments, otherwise=otherwise)
+    return text
+
 
 def instances(text: str) -> Iterator[str]:
     for column in range(2 if "lzm_real" in text else 1):
@@ -45,7 +66,7 @@ def main(host_output: str, pieces_output: str, *sources: str) -> None:
     index: dict[str, int] = {}
     host, rows = [], []
     for source in sources:
-        for instance in instances(Path(source).read_text()):
+        for instance in instances(with_sure_functions(Path(source).read_text())):
             host.append(f'#line 1 "{source}"\n' + instance.replace("#pragma unroll 1", ""))
             for piece in definitions(instance):
                 names = re.findall(r"\b(?:lzm|LZM)_\w+", piece)

@@ -21,6 +21,10 @@ const Piece pieces[] = {
 
 } // namespace
 
+bool has_function(std::string_view name) {
+    return std::ranges::find(pieces, name, &Piece::name) != std::end(pieces);
+}
+
 Library library(std::span<const std::string> names) {
     std::vector<bool> wanted(std::size(pieces));
     for (const std::string& name : names) {

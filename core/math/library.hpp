@@ -4,6 +4,9 @@
 // with the built-in's own parameters; a pointer parameter is private. Vectors are the caller's job, lane by
 // lane. On a device a NaN result may be any NaN, and no result but copysign's depends on a NaN operand's
 // bits.
+//
+// Many float functions also come as lzm_NAME_floats_f32, whose usual path has no `double`, and as
+// lzm_NAME_doubles_f32, which is quicker where `double` is. All three give the same bits.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +24,7 @@ struct Library {
 };
 
 Library library(std::span<const std::string> names);
+bool has_function(std::string_view name);
 
 /// The host build of a function, on bit patterns zero-extended to 64 bits. `arguments` has the by-value
 /// operands in order, and `stored` receives what a pointer parameter would. A NaN result is canonical. The

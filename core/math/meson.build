@@ -1,7 +1,8 @@
 # In the order of their definitions: a file uses only those before it.
 math_sources = files(
-  'cl/exact.cl', 'cl/double_double.cl', 'cl/constants.cl', 'cl/wide.cl', 'cl/rounding.cl', 'cl/exp.cl',
-  'cl/sigmoid.cl', 'cl/log.cl', 'cl/pow.cl', 'cl/trig.cl', 'cl/inverse_trig.cl', 'cl/hyperbolic.cl', 'cl/special.cl',
+  'cl/exact.cl', 'cl/double_double.cl', 'cl/float_float.cl', 'cl/constants.cl', 'cl/wide.cl', 'cl/rounding.cl',
+  'cl/exp.cl', 'cl/sigmoid.cl', 'cl/log.cl', 'cl/pow.cl', 'cl/trig.cl', 'cl/inverse_trig.cl', 'cl/hyperbolic.cl',
+  'cl/special.cl', 'cl/guess.cl', 'cl/from_doubles.cl', 'cl/from_floats.cl', 'cl/quotient.cl',
 )
 math_assembled = custom_target(
   input: math_sources, output: ['host_source.inc', 'pieces.inc'],

@@ -1,6 +1,7 @@
 // Listing devices and opening one, as strict calls may use it.
 #include "device/backends.hpp"
 
+#include "runtime/double_rate.hpp"
 #include "runtime/self_test.hpp"
 
 #include <lazycl/error.hpp>
@@ -29,6 +30,7 @@ ListedDevice as_the_user_wants(ListedDevice listed) try {
 ListedDevice examined(const ListedDevice& original) {
     ListedDevice listed = as_the_user_wants(original);
     if (setting("LAZYCL_SELF_TEST") != "0") listed.info = runtime::after_self_test(listed);
+    listed.info.slow_doubles = runtime::has_slow_doubles(listed);
     return listed;
 }
 

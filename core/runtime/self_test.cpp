@@ -1,7 +1,7 @@
 #include "runtime/self_test.hpp"
 
 #include "compiler/targets.hpp"
-#include "device/disk_cache.hpp"
+#include "runtime/verdicts.hpp"
 
 #include <lazycl/error.hpp>
 #include <lazycl/runtime.hpp>
@@ -11,8 +11,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
-#include <mutex>
 #include <sstream>
 
 namespace lazycl::runtime {
@@ -97,39 +95,10 @@ std::string run_self_test(const ListedDevice& listed) {
         fmt::join(first, "\n    "), everything, fmt::join(second, "\n    "));
 }
 
-class Verdicts {
-public:
-    explicit Verdicts(const ListedDevice& listed)
-        : disk_(listed),
-          subject_(fmt::format("{} without {}", version(), fmt::join(emulated(listed.info), ","))),
-          key_(disk_.key(self_test_source, subject_)), name_(listed.info.backend + subject_) {}
-
-    std::optional<std::string> find() const {
-        const std::lock_guard lock{kept().mutex};
-        if (const auto found = kept().by_name.find(name_); found != kept().by_name.end())
-            return found->second;
-        return key_.empty() ? std::nullopt : disk_.load(key_);
-    }
-
-    void keep(const std::string& verdict) {
-        if (!key_.empty() && disk_.is_writable()) disk_.store(key_, verdict);
-        const std::lock_guard lock{kept().mutex};
-        kept().by_name[name_] = verdict;
-    }
-
-private:
-    struct Kept {
-        std::mutex mutex;
-        std::map<std::string, std::string> by_name;
-    };
-    static Kept& kept() {
-        static auto* const all = new Kept;
-        return *all;
-    }
-
-    device::DiskCache disk_;
-    std::string subject_, key_, name_;
-};
+Verdicts self_test_verdicts(const ListedDevice& listed) {
+    return {listed, self_test_source,
+            fmt::format("{} without {}", version(), fmt::join(emulated(listed.info), ","))};
+}
 
 /// Others' plugins are for their authors to test, with `lazycl conform`.
 bool needs_self_test(const ListedDevice& listed) {
@@ -147,13 +116,13 @@ DeviceInfo judged(DeviceInfo info, const std::string& verdict) {
 } // namespace
 
 DeviceInfo after_earlier_self_test(const ListedDevice& listed) {
-    const auto verdict = needs_self_test(listed) ? Verdicts(listed).find() : std::nullopt;
+    const auto verdict = needs_self_test(listed) ? self_test_verdicts(listed).find() : std::nullopt;
     return verdict ? judged(listed.info, *verdict) : listed.info;
 }
 
 DeviceInfo after_self_test(const ListedDevice& listed) {
     if (!needs_self_test(listed)) return listed.info;
-    Verdicts verdicts(listed);
+    Verdicts verdicts = self_test_verdicts(listed);
     std::optional<std::string> verdict = verdicts.find();
     try {
         if (!verdict) verdicts.keep(verdict.emplace(run_self_test(listed)));

@@ -46,6 +46,8 @@ struct DeviceInfo {
     bool normal_floats = false;
     /// `fma` on floats rounds once.
     bool exact_fma = true;
+    /// `double` is so slow that float functions do better without it. Known once the device is open.
+    bool slow_doubles = false;
     std::size_t constant_arguments = 8;
     /// If not empty: why strict calls are refused. An ability that is merely lacking is emulated.
     std::string unfit;

@@ -66,6 +66,7 @@ struct Benchmark {
 
 std::vector<Benchmark> kernel_benchmarks();
 std::vector<Benchmark> user_benchmarks();
+std::vector<Benchmark> math_benchmarks();
 std::vector<Benchmark> op_benchmarks();
 std::vector<Benchmark> array_benchmarks();
 std::vector<Benchmark> sum_benchmarks();

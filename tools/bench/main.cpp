@@ -108,7 +108,7 @@ int main(int argc, char** argv) {
     std::vector<std::string> names;
     for (const auto& family :
          {kernel_benchmarks(), user_benchmarks(), op_benchmarks(), array_benchmarks(), sum_benchmarks(),
-          emulation_benchmarks(), frame_benchmarks(), host_benchmarks()})
+          emulation_benchmarks(), frame_benchmarks(), math_benchmarks(), host_benchmarks()})
         for (const Benchmark& benchmark : family) {
             benchmarks.push_back(benchmark);
             if (std::ranges::count(names, benchmark.name) == 0) names.emplace_back(benchmark.name);

@@ -14,6 +14,7 @@ executable(
   'host_benchmarks.cpp', 'kernel_benchmarks.cpp', 'op_benchmarks.cpp',
   'peers.cpp', 'plain_api.cpp', 'published.cpp', 'sum_benchmarks.cpp', 'user_benchmarks.cpp',
   'emulation_benchmarks.cpp',
+  'math_benchmarks.cpp',
   embed.process('gpt2.py', 'kernels/gpt2.cl', 'torch_peers.py', published_sources),
   link_whole: static_library('bench_main', 'main.cpp', dependencies: [bench_deps, cli11_dep, json_dep], kwargs: test_options),
   include_directories: '../../examples', dependencies: bench_deps,

@@ -6,11 +6,12 @@
 
 namespace lazycl::compiler {
 
-std::unordered_set<const Object*> sole_objects(const Unit& unit) {
+std::unordered_set<const Object*> sole_objects(const Unit& unit, AddressSpace space) {
     // Null once it is shared.
     std::unordered_map<const Object*, const Routine*> users;
     for (const Routine& routine : unit.routines) {
-        for (const Parameter& parameter : routine.parameters) users[parameter.object] = nullptr;
+        for (const Parameter& parameter : routine.parameters)
+            if (!routine.is_entry() || space != AddressSpace::local) users[parameter.object] = nullptr;
         walk(routine.body, [&](const Instruction& it) {
             for (const Instruction* operand : it.operands)
                 if (operand->is(Opcode::tag)) users[operand->object()] = nullptr;
@@ -22,7 +23,7 @@ std::unordered_set<const Object*> sole_objects(const Unit& unit) {
     }
     std::unordered_set<const Object*> sole;
     for (const auto& [object, user] : users)
-        if (user && object->space == AddressSpace::private_) sole.insert(object);
+        if (user && object->space == space) sole.insert(object);
     return sole;
 }
 

@@ -9,7 +9,8 @@
 namespace lazycl::compiler {
 
 /// The private objects that one routine has to itself: every access to them is in it, and names them.
-std::unordered_set<const Object*> sole_objects(const Unit& unit);
+/// With `local` for the space, those that the work-items of a group share in that one routine.
+std::unordered_set<const Object*> sole_objects(const Unit& unit, AddressSpace space = AddressSpace::private_);
 
 class PointerTargets {
 public:

@@ -56,12 +56,38 @@ Value with_constant(Builder& b, Opcode opcode, Value x, Value constant) {
     }
 }
 
+/// The condition that a number stands for, if it is always 1 or 0, as C makes of a comparison. Else null.
+Value truth_in(Builder& b, Value x) {
+    if (!x->is(Opcode::select) || !is_integer(x->type)) return nullptr;
+    if (x->operands[1]->is_constant(1) && x->operands[2]->is_constant(0)) return x->operands[0];
+    return x->operands[1]->is_constant(0) && x->operands[2]->is_constant(1) ? b.negation(x->operands[0])
+                                                                            : nullptr;
+}
+
+/// The boolean x, for where `condition` is known to be `truth`. When `a && b` has lost its branch, this frees
+/// the result from the register that b's side didn't set.
+Value given(Builder& b, Value x, Value condition, bool truth, unsigned depth = 3) {
+    if (is_negation(condition)) return given(b, x, condition->operands[0], !truth, depth);
+    if (x == condition) return b.constant(boolean, truth);
+    if (depth == 0 || (!x->is(Opcode::select) && !x->is(Opcode::bit_and) && !x->is(Opcode::bit_or))) return x;
+    std::vector<Value> operands = x->operands;
+    for (Value& operand : operands) operand = given(b, operand, condition, truth, depth - 1);
+    return operands == x->operands ? x : b.make(x->opcode, boolean, std::move(operands));
+}
+
 Value simpler_binary(Builder& b, Instruction& it) {
     if (commutes(it.opcode) && it.operands[0]->is(Opcode::constant))
         std::swap(it.operands[0], it.operands[1]);
     const Value x = it.operands[0];
     const Value y = it.operands[1];
     if (y->is(Opcode::constant)) return with_constant(b, it.opcode, x, y);
+    if (it.is(Opcode::bit_and) || it.is(Opcode::bit_or))
+        if (const Value first = truth_in(b, x), second = first ? truth_in(b, y) : nullptr; second)
+            return b.select(b.apply(it.opcode, first, second), b.constant(it.type, 1),
+                            b.constant(it.type, 0));
+    if (it.type == boolean && (it.is(Opcode::bit_and) || it.is(Opcode::bit_or)) && x != y)
+        if (const Value simpler = given(b, y, x, it.is(Opcode::bit_and)); simpler != y)
+            return b.apply(it.opcode, x, simpler);
     if (x != y) return nullptr;
     switch (it.opcode) {
     case Opcode::bit_and:

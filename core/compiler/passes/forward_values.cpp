@@ -113,7 +113,9 @@ private:
     }
 
     static Replacement constant_load(Builder& b, const Instruction& load) {
-        if (!load.object() || !load.operands[0]->is(Opcode::constant) || load.access.lanes != 1) return keep;
+        if (!load.object() || !load.operands[0]->is(Opcode::constant) || load.access.lanes != 1 ||
+            load.access.is_volatile)
+            return keep;
         const auto& contents = load.object()->contents;
         const std::uint64_t offset = load.operands[0]->bits;
         if (offset >= contents.size() || load.access.bytes > contents.size() - offset) return keep;

@@ -14,7 +14,7 @@ bool is_short_and_loads(const Region& body) {
     bool loads = false;
     bool suits = true;
     walk(body, [&](const Instruction& it) {
-        ++size;
+        size += it.is(Opcode::math) && !is_devices_own(it.builtin) ? 12 : 1;
         loads |= it.is(Opcode::load) && it.access.space != AddressSpace::private_;
         suits &= !it.is(Opcode::loop) && !it.is(Opcode::call);
         if (!may_break(it) || !it.is(Opcode::if_)) return;

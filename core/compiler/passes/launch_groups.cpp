@@ -19,21 +19,51 @@ std::vector<Object*> local_objects(const Routine& kernel) {
     return objects;
 }
 
-void clear_together(Builder& b, const Item& item, Object* object, Value bytes) {
+void store_zeros(Builder& b, const Address& at, unsigned bytes) {
+    Instruction store = b.access(Opcode::store, at, bytes);
+    store.operands.push_back(b.constant(i32, 0));
+    store.bits = 1;
+    b.emit(std::move(store));
+}
+
+/// `sizes` has those that only the launch knows. The others are declared in whole words, and share one loop.
+void clear_together(Builder& b, const Item& item, const std::vector<Object*>& objects,
+                    const std::map<const Object*, Value>& sizes) {
     Value index = b.constant(i32, 0);
     Value items = b.constant(i32, 1);
     for (unsigned d = 0; d < 3; ++d) {
         index = b.add(index, b.multiply(b.bits_as(item.local_id[d], i32), items));
         items = b.multiply(items, b.bits_as(item.enqueued_size[d], i32));
     }
-    const auto zero = [&](Value first, Value end, unsigned size) {
-        b.count(b.add(index, first), end, items, {.over_items = true}, [&](Value n) {
-            b.store(b.element(b.start_of(object), b.bits_as(n, i64), size), b.constant(i32, 0), size);
-        });
+    // These loops seldom have a second round, and to unroll one a driver would divide.
+    const auto share_out = [&](Value first, Value end, const std::function<void(Value)>& body) {
+        b.count(b.add(index, first), end, items, {.unroll = 1, .over_items = true}, body);
     };
-    zero(b.constant(i32, 0), b.with(Opcode::shift_right, bytes, 2), 4);
-    if (!b.with(Opcode::bit_and, bytes, 3)->is_constant(0))
-        zero(b.with(Opcode::bit_and, bytes, ~3U), bytes, 1);
+    const auto zero = [&](Object* object, Value n, unsigned size) {
+        const Address at = b.element(b.start_of(object), b.bits_as(n, i64), size);
+        for (unsigned word = 0; word < size; word += 4) store_zeros(b, b.moved(at, word), std::min(size, 4U));
+    };
+    std::uint64_t most_bytes = 0;
+    for (Object* object : objects) {
+        if (sizes.contains(object)) {
+            const Value bytes = sizes.at(object);
+            share_out(b.constant(i32, 0), b.with(Opcode::shift_right, bytes, 2),
+                      [&](Value n) { zero(object, n, 4); });
+            share_out(b.with(Opcode::bit_and, bytes, ~3U), bytes, [&](Value n) { zero(object, n, 1); });
+        } else {
+            most_bytes = std::max(most_bytes, object->bytes);
+        }
+    }
+    if (most_bytes == 0) return;
+    share_out(b.constant(i32, 0), b.constant(i32, (most_bytes + 15) / 16), [&](Value n) {
+        for (Object* object : objects) {
+            if (sizes.contains(object)) continue;
+            const std::uint64_t whole = object->bytes / 16;
+            b.if_(b.below(n, b.constant(i32, whole)), [&] { zero(object, n, 16); });
+            for (std::uint64_t word = 4 * whole; 4 * word < object->bytes; ++word)
+                b.if_(b.equals(n, 0), [&] { zero(object, b.constant(i32, word), 4); });
+        }
+    });
 }
 
 /// The entry of an uneven launch takes its sizes, since the device's launch is of whole groups.
@@ -66,9 +96,7 @@ void use_the_devices_groups(Builder& b, Routine& kernel, const std::vector<Actua
         if (actual.object && actual.object->space == AddressSpace::local)
             sizes[actual.object] = b.bits_as(b.routine.add_parameter(i64), i32);
     const std::vector<Object*> locals = local_objects(kernel);
-    for (Object* object : locals)
-        clear_together(b, item, object,
-                       sizes.contains(object) ? sizes[object] : b.constant(i32, object->bytes));
+    clear_together(b, item, locals, sizes);
     if (!locals.empty()) b.act(Opcode::barrier);
     call_routine(b, kernel, actuals, item);
 }

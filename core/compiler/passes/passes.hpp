@@ -21,6 +21,8 @@ void follow_pointers(Unit& unit);
 void resolve_pointers(Unit& unit);
 /// Whether it found any.
 bool promote_objects(Unit& unit);
+/// Whether it unrolled any.
+bool unroll_for_registers(Unit& unit);
 void pass_objects(Unit& unit);
 /// It takes a unit with watched accesses, just before `pass_objects`.
 void check_bounds(Unit& unit, const Checks& checks);
@@ -32,6 +34,13 @@ void join_branches(Unit& unit);
 void remove_dead_code(Unit& unit);
 void hold_accumulators(Unit& unit);
 void settle_nans(Unit& unit);
+
+// Cheaper float arithmetic with the same bits.
+void narrow_doubles(Unit& unit);
+void use_float_constants(Unit& unit);
+void pair_sines(Unit& unit);
+void share_divisors(Unit& unit);
+void pool_doubles(Unit& unit);
 
 // Each of these adds an entry that calls the root. `dispatch` gives the entry's hidden words.
 void launch_items(Unit& unit, Form form, const Tuning& tuning);

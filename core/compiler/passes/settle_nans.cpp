@@ -4,8 +4,9 @@
 //       set s (canonical (add s x))   ->     set s (add s x)
 //     store out s                          store out (canonical s)
 //
-// A register or a private array that only gets computed NaNs holds any NaN in their place. A register that
-// also gets NaNs from elsewhere has a flag beside it, which says whether it now holds a computed one.
+// A register, or a private or `local` array, that only gets computed NaNs holds any NaN in their place. A
+// register that also gets NaNs from elsewhere has a flag beside it, which says whether it now holds a
+// computed one.
 #include "compiler/analysis/aliases.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
@@ -24,6 +25,10 @@ bool takes_any_nan(const Instruction& it, std::size_t operand) {
     return it.is_pure() && !it.is(Opcode::select) && !it.is(Opcode::bitcast) && !it.is(Opcode::uniform);
 }
 
+bool writes_zeros(const Instruction& it) {
+    return it.is(Opcode::clear) || (it.is(Opcode::store) && it.bits == 1);
+}
+
 class NanSettler {
 public:
     NanSettler(Routine& routine, std::unordered_set<const Object*> arrays)
@@ -32,7 +37,7 @@ public:
     void run() {
         std::unordered_map<const Object*, ValueType> types;
         walk(routine_.body, [&](const Instruction& it) {
-            if (!arrays_.contains(it.object()) || it.is(Opcode::clear)) return;
+            if (!arrays_.contains(it.object()) || writes_zeros(it)) return;
             const ValueType type = it.is(Opcode::store) ? it.operands[2]->type : it.type;
             if (!is_float(type) || types.try_emplace(it.object(), type).first->second != type)
                 arrays_.erase(it.object());
@@ -54,7 +59,7 @@ private:
     /// The register or the array that a get, set, load or store is of, if it is followed.
     [[nodiscard]] const void* holder(const Instruction& it) const {
         if (it.held) return is_float(it.held->type) ? it.held : nullptr;
-        return arrays_.contains(it.object()) && !it.is(Opcode::clear) ? it.object() : nullptr;
+        return arrays_.contains(it.object()) && !writes_zeros(it) ? it.object() : nullptr;
     }
 
     unsigned origins(Value value) {
@@ -136,7 +141,8 @@ private:
 } // namespace
 
 void settle_nans(Unit& unit) {
-    const auto sole = sole_objects(unit);
+    auto sole = sole_objects(unit);
+    sole.merge(sole_objects(unit, AddressSpace::local));
     for (Routine& routine : unit.routines) NanSettler(routine, sole).run();
 }
 

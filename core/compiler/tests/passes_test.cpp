@@ -1,8 +1,6 @@
 // That each pass does its job, by what it was given and what it left. That no pass changes a result is for
 // the tests that run on a backend.
-#include "clc/large_stack.hpp"
-#include "compiler/ir/rewrite.hpp"
-#include "compiler/study.hpp"
+#include "compiler/tests/changes.hpp"
 
 #include <lazycl/error.hpp>
 
@@ -12,71 +10,7 @@ namespace {
 
 using namespace lazycl;
 using namespace lazycl::compiler;
-
-DeviceInfo able(DeviceInfo device) {
-    device.subnormals = device.exact_division = device.doubles = device.atomics64 = true;
-    return device;
-}
-const DeviceInfo nvidia =
-    able({.vendor = "NVIDIA Corporation", .driver = "580.1", .kind = DeviceInfo::Kind::gpu});
-const DeviceInfo pocl =
-    able({.name = "pthread-haswell", .driver = "3.1+debian", .kind = DeviceInfo::Kind::cpu});
-const DeviceInfo intel =
-    able({.vendor = "Intel(R) Corporation", .driver = "2026.21", .kind = DeviceInfo::Kind::cpu});
-const DeviceInfo stranger =
-    able({.vendor = "Advanced Micro Devices, Inc.", .driver = "3581.0", .kind = DeviceInfo::Kind::gpu});
-
-using Counter = std::function<bool(const Instruction&)>;
-Counter is(Opcode opcode) {
-    return [=](const Instruction& it) { return it.is(opcode); };
-}
-
-struct Change {
-    int before = -1;
-    int after = -1;
-};
-
-/// How many instructions are counted around the first run of a pass.
-template <class Compile>
-Change change_by(std::string_view pass, const Counter& counts, const DeviceInfo& device,
-                 const Compile& compile) {
-    Change change;
-    const auto observe = [&](std::string_view name, const Unit& unit) {
-        if (change.after >= 0) return;
-        int& count = (name == pass ? change.after : change.before) = 0;
-        walk(unit, [&](const Instruction& it) { count += counts(it) ? 1 : 0; });
-    };
-    clc::with_large_stack([&] {
-        Pipeline pipeline(device, observe);
-        Lowered lowered;
-        compile(pipeline, lowered);
-    });
-    return change;
-}
-
-/// `code` is a kernel's body, or a whole program if it has the word `kernel`.
-clc::Kernel kernel_of(const std::string& code) {
-    const bool whole = code.find("kernel") != std::string::npos;
-    const std::string head = "(global float* out, global const float* x, int n) { int i = get_global_id(0); ";
-    return clc::compile({.text = whole ? code : head + code + "}"}).kernels.at(0);
-}
-
-Change change(std::string_view pass, const Counter& counts, const std::string& code,
-              const DeviceInfo& device = nvidia) {
-    const clc::Kernel kernel = kernel_of(code);
-    const ForkSize fork{1, {64, 1, 1}, {8, 1, 1}};
-    return change_by(pass, counts, device, [&](Pipeline& pipeline, Lowered& lowered) {
-        const Study study(kernel, device, pipeline.observer());
-        pipeline.compile(study, fit(study, {fork, {kernel.parameters.size(), {256, 64}}}).variant, lowered);
-    });
-}
-
-#define CHECK_CHANGE(from, to, ...)                                                                          \
-    do {                                                                                                     \
-        const Change seen = change(__VA_ARGS__);                                                             \
-        BOOST_TEST(seen.before == (from));                                                                   \
-        BOOST_TEST(seen.after == (to));                                                                      \
-    } while (false)
+using namespace lazycl::compiler::test;
 
 /// out = x * n, twice over, with a temporary between.
 Change change_in_chain(std::string_view pass, const Counter& counts, Form form, const DeviceInfo& device) {
@@ -279,7 +213,11 @@ BOOST_AUTO_TEST_CASE(a_complement_is_hidden) {
 }
 
 BOOST_AUTO_TEST_CASE(math_becomes_plain_instructions_and_rare_calls) {
-    CHECK_CHANGE(3, 1, "link_math", is(Opcode::math), "out[i] = exp(x[i]) + fabs(exp(x[n]));");
+    // The library has `fabs` of its own.
+    const auto is_other_math = [](const Instruction& it) {
+        return it.is(Opcode::math) && it.builtin != Builtin::fabs;
+    };
+    CHECK_CHANGE(3, 1, "link_math", is_other_math, "out[i] = exp(x[i]) + floor(exp(x[n]));");
     // All that is left before vectors are formed.
     const auto left = [](const Counter& counts, const std::string& code) {
         return change("form_lanes", counts, code, pocl).before;

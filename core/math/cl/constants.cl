@@ -16,6 +16,18 @@
 #define LZM_INVERSE_PI_LO (-0x1.6b01ec5417056p-56)
 #define LZM_LOG_ROOT_2PI_HI (0x1.d67f1c864beb5p-1)
 #define LZM_LOG_ROOT_2PI_LO (-0x1.65b5a1b7ff5dfp-55)
+#define LZM_LN2_1 (0x1.62e43p-1f)
+#define LZM_LN2_2 (-0x1.05c61p-29f)
+#define LZM_LOG2_E_1 (0x1.715476p+0f)
+#define LZM_LOG2_E_2 (0x1.4ae0cp-26f)
+#define LZM_LN10_1 (0x1.26bb1cp+1f)
+#define LZM_LN10_2 (-0x1.12aabap-25f)
+#define LZM_LOG10_E_1 (0x1.bcb7b2p-2f)
+#define LZM_LOG10_E_2 (-0x1.5b235ep-27f)
+#define LZM_PI_1 (0x1.921fb6p+1f)
+#define LZM_PI_2 (-0x1.777a5cp-24f)
+#define LZM_PI_3 (-0x1.ee59dap-49f)
+#define LZM_INVERSE_PI_1 (0x1.45f306p-2f)
 
 constant uint lzm_ln2_limbs[9] = {
     0x00000000, 0xb17217f7, 0xd1cf79ab, 0xc9e3b398, 0x03f2f6af, 0x40f34326, 0x7298b62d, 0x8a0d175b,
@@ -278,5 +290,241 @@ lzm_dd lzm_stirling_ratio_dd(lzm_dd x) {
     p = fma(p, x.hi, -0x1.6c16c16c16b22p-9);
     lzm_dd q = lzm_exact(p);
     q = lzm_step(q, x, 0x1.5555555555555p-4, 0x1.545f30bc7f93fp-58);
+    return q;
+}
+
+// 2^x + 2^-24 + 2^-37, on [0, 1].
+// Within 2^-39.7, roundings included.
+LZM_HOT double lzm_exp2_raised(double x) {
+    double p = 0x1.f733994251afap-20;
+    p = fma(p, x, 0x1.dae9136bc3e6dp-17);
+    p = fma(p, x, 0x1.456ef35ed7a3dp-13);
+    p = fma(p, x, 0x1.5d5a07f99825bp-10);
+    p = fma(p, x, 0x1.3b2cb95521505p-7);
+    p = fma(p, x, 0x1.c6b074458219dp-5);
+    p = fma(p, x, 0x1.ebfbe095b1b52p-3);
+    p = fma(p, x, 0x1.62e42fee28c57p-1);
+    p = fma(p, x, 0x1.00000100092b7p+0);
+    return p;
+}
+
+// expm1(x) / x, on [-0.3467, 0.3467].
+// Within 2^-37.4, roundings included.
+LZM_HOT double lzm_expm1_ratio_short(double x) {
+    double p = 0x1.a136e5a92400ep-16;
+    p = fma(p, x, 0x1.a17e35818933cp-13);
+    p = fma(p, x, 0x1.6c166bc75e823p-10);
+    p = fma(p, x, 0x1.1110a5fa2e975p-7);
+    p = fma(p, x, 0x1.55555565ce931p-5);
+    p = fma(p, x, 0x1.5555557e88376p-3);
+    p = fma(p, x, 0x1.fffffffffe051p-2);
+    p = fma(p, x, 0x1.fffffffff6187p-1);
+    return p;
+}
+
+// r coth(r / 2), x = r^2, on [0, 0.1203].
+// Within 2^-39.4, roundings included.
+LZM_HOT double lzm_coth_ratio_short(double x) {
+    double p = 0x1.13bd4ba67e839p-14;
+    p = fma(p, x, -0x1.6c15c1e390355p-9);
+    p = fma(p, x, 0x1.5555553cc0df7p-3);
+    p = fma(p, x, 0x1.00000000017a7p+1);
+    return p;
+}
+
+// log1p(x) / x, on [-0.293, 0.4143].
+// Within 2^-38.2, roundings included.
+LZM_HOT double lzm_log1p_ratio_short(double x) {
+    double p = -0x1.829bb401deb31p-5;
+    p = fma(p, x, 0x1.7469b4421e98ap-4);
+    p = fma(p, x, -0x1.7eb6925329629p-4);
+    p = fma(p, x, 0x1.72db563fcc30ep-4);
+    p = fma(p, x, -0x1.94a268e847b23p-4);
+    p = fma(p, x, 0x1.c6c76d3e72c8ep-4);
+    p = fma(p, x, -0x1.0022e7cf6bb25p-3);
+    p = fma(p, x, 0x1.2495b47bb3d56p-3);
+    p = fma(p, x, -0x1.5554679750fecp-3);
+    p = fma(p, x, 0x1.999982b09a7a4p-3);
+    p = fma(p, x, -0x1.0000016161307p-2);
+    p = fma(p, x, 0x1.5555556e852f1p-2);
+    p = fma(p, x, -0x1.fffffffec9565p-2);
+    p = fma(p, x, 0x1.fffffffffbc79p-1);
+    return p;
+}
+
+// log1p(x) / x, on [-0.293, 0.4143].
+// Within 2^-46.1, roundings included.
+LZM_HOT double lzm_log1p_ratio_long(double x) {
+    double p = 0x1.22f517673adf7p-5;
+    p = fma(p, x, -0x1.309f16560f6cdp-4);
+    p = fma(p, x, 0x1.3fe14c993abbep-4);
+    p = fma(p, x, -0x1.25e3c42a174bdp-4);
+    p = fma(p, x, 0x1.343d2ed63b73cp-4);
+    p = fma(p, x, -0x1.5453871aee656p-4);
+    p = fma(p, x, 0x1.74d8ddc5c45dbp-4);
+    p = fma(p, x, -0x1.99b2c9b364379p-4);
+    p = fma(p, x, 0x1.c717c5a233083p-4);
+    p = fma(p, x, -0x1.fffee66a3f10ep-4);
+    p = fma(p, x, 0x1.2492551ee492dp-3);
+    p = fma(p, x, -0x1.5555584cbc18fp-3);
+    p = fma(p, x, 0x1.9999997baa11bp-3);
+    p = fma(p, x, -0x1.fffffff922b71p-3);
+    p = fma(p, x, 0x1.5555555563f5bp-2);
+    p = fma(p, x, -0x1.000000000121bp-1);
+    p = fma(p, x, 0x1.fffffffffffecp-1);
+    return p;
+}
+
+// sin(r) / r, x = r^2, on [0, 2.468].
+// Within 2^-43.5, roundings included.
+LZM_HOT double lzm_sin_ratio_short(double x) {
+    double p = 0x1.52e4960f30f81p-33;
+    p = fma(p, x, -0x1.ae043cd5fb4b3p-26);
+    p = fma(p, x, 0x1.71dcf7e3fbff6p-19);
+    p = fma(p, x, -0x1.a019fd47dbed5p-13);
+    p = fma(p, x, 0x1.11111109eccbep-7);
+    p = fma(p, x, -0x1.5555555543b75p-3);
+    p = fma(p, x, 0x1.ffffffffffe3ap-1);
+    return p;
+}
+
+// sin(r) / r, x = r^2, on [0, 0.617].
+// Within 2^-37.6, roundings included.
+LZM_HOT double lzm_sin_ratio_octant(double x) {
+    double p = 0x1.6cb6f7fb271a2p-19;
+    p = fma(p, x, -0x1.a00ee6861ac47p-13);
+    p = fma(p, x, 0x1.111107496164dp-7);
+    p = fma(p, x, -0x1.555555494512p-3);
+    p = fma(p, x, 0x1.fffffffff6793p-1);
+    return p;
+}
+
+// sin(r) / r, x = r^2, on [0, 0.617].
+// Within 2^-79.4, roundings included.
+lzm_dd lzm_sin_ratio_octant_dd(lzm_dd x) {
+    double p = 0x1.91e5a01653b22p-49;
+    p = fma(p, x.hi, -0x1.ae7b753fdb7e7p-41);
+    p = fma(p, x.hi, 0x1.61245ede42a73p-33);
+    p = fma(p, x.hi, -0x1.ae64567d9d0dap-26);
+    lzm_dd q = lzm_exact(p);
+    q = lzm_step(q, x, 0x1.71de3a556bb7ap-19, 0x1.6b61eccb04328p-74);
+    q = lzm_step(q, x, -0x1.a01a01a01a014p-13, -0x1.860039a7458b2p-67);
+    q = lzm_step(q, x, 0x1.1111111111111p-7, 0x1.f6dcfe396b167p-64);
+    q = lzm_step(q, x, -0x1.5555555555555p-3, -0x1.555354c324f9ep-57);
+    q = lzm_step(q, x, 0x1p+0, -0x1.f3c2315352e98p-81);
+    return q;
+}
+
+// cos(r), x = r^2, on [0, 0.617].
+// Within 2^-43.5, roundings included.
+LZM_HOT double lzm_cos_octant(double x) {
+    double p = -0x1.23c5802d12bc8p-22;
+    p = fma(p, x, 0x1.a00e951c119bdp-16);
+    p = fma(p, x, -0x1.6c16b2d12fa87p-10);
+    p = fma(p, x, 0x1.5555554472131p-5);
+    p = fma(p, x, -0x1.ffffffffe36d6p-2);
+    p = fma(p, x, 0x1.ffffffffffe0bp-1);
+    return p;
+}
+
+// cos(r), x = r^2, on [0, 0.617].
+// Within 2^-77.5, roundings included.
+lzm_dd lzm_cos_octant_dd(lzm_dd x) {
+    double p = -0x1.653de074a3568p-53;
+    p = fma(p, x.hi, 0x1.ae7b6e0d39061p-45);
+    p = fma(p, x.hi, -0x1.939747c7b8928p-37);
+    p = fma(p, x.hi, 0x1.1eed8efe56f36p-29);
+    p = fma(p, x.hi, -0x1.27e4fb77894d3p-22);
+    lzm_dd q = lzm_exact(p);
+    q = lzm_step(q, x, 0x1.a01a01a01a013p-16, 0x1.53e16f4b5322fp-73);
+    q = lzm_step(q, x, -0x1.6c16c16c16c17p-10, 0x1.04e3579597274p-64);
+    q = lzm_step(q, x, 0x1.5555555555555p-5, 0x1.5551413e81eefp-59);
+    q = lzm_step(q, x, -0x1p-1, 0x1.38548dd72d8f4p-79);
+    q = lzm_step(q, x, 0x1p+0, -0x1.ed5421cd8db6bp-88);
+    return q;
+}
+
+// expm1(x) / x, on [-0.3467, 0.3467].
+// Within 2^-36.0, roundings included.
+LZM_HOT lzm_ff lzm_expm1_ratio_ff(float x) {
+    float p = 0x1.a07046p-16f;
+    p = fma(p, x, 0x1.a16eep-13f);
+    p = fma(p, x, 0x1.6c16f8p-10f);
+    p = fma(p, x, 0x1.1110b2p-7f);
+    lzm_ff q = lzm_ff_fma(p, x, 0x1.555556p-5f);
+    q.lo += -0x1.90c502p-30f;
+    q = lzm_ff_step(q, x, 0x1.555556p-3f);
+    q.lo += -0x1.181ca6p-28f;
+    q = lzm_ff_step(q, x, 0x1p-1f);
+    q = lzm_ff_step(q, x, 0x1p+0f);
+    return q;
+}
+
+// 2 / (2 + x), on [-0.2501, 0.5001].
+// Within 2^-19.7, roundings included.
+LZM_HOT float lzm_mean_inverse(float x) {
+    float p = -0x1.7217dep-6f;
+    p = fma(p, x, 0x1.0003f4p-4f);
+    p = fma(p, x, -0x1.0199e2p-3f);
+    p = fma(p, x, 0x1.000f36p-2f);
+    p = fma(p, x, -0x1.fffc18p-2f);
+    p = fma(p, x, 0x1.ffffeep-1f);
+    return p;
+}
+
+// atanh(t / 2) / (t / 2), x = t^2, on [0, 0.1601].
+// Within 2^-34.2, roundings included, if x.lo is under 2^-18 of x.
+LZM_HOT lzm_ff lzm_atanh_ratio_ff(lzm_ff x) {
+    float p = 0x1.9b1b9p-14f;
+    p = fma(p, x.hi, 0x1.c56aaep-12f);
+    p = fma(p, x.hi, 0x1.24969p-9f);
+    p = fma(p, x.hi, 0x1.99999p-7f);
+    lzm_ff q = lzm_ff_fma(p, x.hi, 0x1.555556p-4f);
+    q.lo = fma(p, x.lo, q.lo);
+    q.lo += -0x1.4dac74p-29f;
+    q = lzm_ff_pair_step(q, x, 0x1p+0f);
+    return q;
+}
+
+// sin(r) / r, x = r^2, on [0, 2.5].
+// Within 2^-36.7, roundings included, if x.lo is under 2^-22 of x.
+LZM_HOT lzm_ff lzm_sin_ratio_ff(lzm_ff x) {
+    float p = 0x1.54b018p-33f;
+    p = fma(p, x.hi, -0x1.ae196cp-26f);
+    p = fma(p, x.hi, 0x1.71dd48p-19f);
+    lzm_ff q = lzm_ff_fma(p, x.hi, -0x1.a019fep-13f);
+    q.lo = fma(p, x.lo, q.lo);
+    q = lzm_ff_pair_step(q, x, 0x1.111112p-7f);
+    q.lo += -0x1.ec8bc4p-32f;
+    q = lzm_ff_pair_step(q, x, -0x1.555556p-3f);
+    q.lo += 0x1.55754p-28f;
+    q = lzm_ff_pair_step(q, x, 0x1p+0f);
+    return q;
+}
+
+// sin(r) / r, x = r^2, on [0, 0.63].
+// Within 2^-36.6, roundings included, if x.lo is under 2^-22 of x.
+LZM_HOT lzm_ff lzm_sin_ratio_octant_ff(lzm_ff x) {
+    float p = 0x1.6cc488p-19f;
+    p = fma(p, x.hi, -0x1.a00f4p-13f);
+    lzm_ff q = lzm_ff_fma(p, x.hi, 0x1.111108p-7f);
+    q.lo = fma(p, x.lo, q.lo);
+    q = lzm_ff_pair_step(q, x, -0x1.555556p-3f);
+    q.lo += 0x1.693338p-28f;
+    q = lzm_ff_pair_step(q, x, 0x1p+0f);
+    return q;
+}
+
+// cos(r), x = r^2, on [0, 0.63].
+// Within 2^-35.3, roundings included, if x.lo is under 2^-22 of x.
+LZM_HOT lzm_ff lzm_cos_octant_ff(lzm_ff x) {
+    float p = -0x1.242a9ep-22f;
+    p = fma(p, x.hi, 0x1.a010fep-16f);
+    p = fma(p, x.hi, -0x1.6c16b8p-10f);
+    lzm_ff q = lzm_ff_fma(p, x.hi, 0x1.555556p-5f);
+    q.lo = fma(p, x.lo, q.lo);
+    q.lo += -0x1.640532p-30f;
+    q = lzm_ff_pair_step(q, x, -0x1p-1f);
+    q = lzm_ff_pair_step(q, x, 0x1p+0f);
     return q;
 }

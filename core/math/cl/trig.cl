@@ -85,9 +85,31 @@ double lzm_sine(double a, uint phase) {
 double lzm_sin_f64(double x) { return copysign(1.0, x) * lzm_sine(fabs(x), 0); }
 double lzm_cos_f64(double x) { return lzm_sine(fabs(x), 1); }
 
+LZM_COLD double lzm_sine_again(double a, uint phase) { return lzm_sine(a, phase); }
+
+// The r in a = quarters pi/2 + r with |r| <= pi/4, for a < 2^20. Its error is lzm_trig_reduce's, and here the
+// first fma is always exact.
+lzm_dd lzm_octant_reduce(double a, uint* quarters) {
+    double shifted = fma(a, 2 * LZM_INVERSE_PI_HI, LZM_SHIFTER), n = (shifted - LZM_SHIFTER) / 2;
+    *quarters = lzm_shifted_integer(shifted);
+    lzm_dd middle = lzm_product(-n, LZM_PI_LO), r = lzm_sum(fma(-n, LZM_PI_HI, a), middle.hi);
+    return lzm_ordered_sum(r.hi, r.lo + fma(-n, LZM_PI_TAIL, middle.lo));
+}
+
+// The two share a reduction, to a range on which their polynomials are shorter. Each is within 2^-75.
 double lzm_sincos_f64(double x, double* cosine) {
-    *cosine = lzm_cos_f64(x);
-    return lzm_sin_f64(x);
+    double a = fabs(x);
+    uint quarters;
+    lzm_dd r = lzm_octant_reduce(a, &quarters), square = lzm_mul(r, r);
+    lzm_bracket s = lzm_enclose(lzm_mul(lzm_sin_ratio_octant_dd(square), r), 0x1p-74);
+    lzm_bracket c = lzm_enclose(lzm_cos_octant_dd(square), 0x1p-74);
+    double sine = a < 0x1p-27 ? a : (quarters & 1 ? c.low : s.low) * (quarters & 2 ? -1 : 1);
+    *cosine = (quarters & 1 ? -s.low : c.low) * (quarters & 2 ? -1 : 1);
+    if (!(lzm_is_certain(s) & lzm_is_certain(c) & (a < 0x1p20))) {
+        sine = lzm_sine_again(a, 0);
+        *cosine = lzm_sine_again(a, 1);
+    }
+    return copysign(1.0, x) * sine;
 }
 
 double lzm_tan_f64(double x) {

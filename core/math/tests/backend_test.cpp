@@ -3,6 +3,9 @@
 #include "math/tests/on_backend.hpp"
 #include "math/tests/oracle.hpp"
 
+#include <lazycl/devices.hpp>
+#include <lazycl/error.hpp>
+
 #include <boost/test/unit_test.hpp>
 
 #include <cmath>
@@ -13,16 +16,16 @@ using namespace lazycl::math::test;
 
 namespace {
 
-void check_agreement(int bits) {
+void check_agreement(int bits, const Runtime& runtime = Runtime{}, bool only_guessed = false) {
     std::vector<CaseList> lists;
     for (const Function& f : functions()) {
-        if (f.bits != bits) continue;
+        if (f.bits != bits || (only_guessed && !has_function("lzm_" + f.name + "_floats_f32"))) continue;
         std::vector<Operands> cases = edge_cases(f);
         for (const auto& more : {random_cases(f, 500, 3), constructed_cases(f), hard_cases(f, 16)})
             cases.insert(cases.end(), more.begin(), more.end());
         lists.push_back({&f, std::move(cases)});
     }
-    const std::vector<Result> results = run_on(Runtime{}, lists);
+    const std::vector<Result> results = run_on(runtime, lists);
     auto result = results.begin();
     for (const CaseList& list : lists) {
         const HostFunction host = host_function(list.function->symbol());
@@ -38,6 +41,22 @@ void check_agreement(int bits) {
 } // namespace
 
 BOOST_AUTO_TEST_CASE(every_float_function_has_the_hosts_bits) { check_agreement(32); }
+
+BOOST_AUTO_TEST_CASE(so_has_each_by_the_way_that_the_device_doesnt_take) {
+    check_agreement(32, with_doubles(!Runtime{}.device().slow_doubles), true);
+}
+
+BOOST_AUTO_TEST_CASE(the_way_can_be_forced_and_a_timing_is_kept) {
+    const auto is_slow = [](const char* setting) {
+        setenv("LAZYCL_DOUBLES", setting, 1);
+        const std::shared_ptr<void> unset{nullptr, [](void*) { unsetenv("LAZYCL_DOUBLES"); }};
+        return open_backend("")->info().slow_doubles;
+    };
+    BOOST_TEST(is_slow("slow"));
+    BOOST_TEST(!is_slow("quick"));
+    BOOST_TEST(is_slow("timed") == is_slow("timed"));
+    BOOST_CHECK_THROW(is_slow("fast"), ArgumentError);
+}
 
 BOOST_AUTO_TEST_CASE(every_double_function_has_the_hosts_bits) { check_agreement(64); }
 

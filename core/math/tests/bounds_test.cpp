@@ -93,6 +93,15 @@ BOOST_AUTO_TEST_CASE(quick_paths_stay_within_their_bounds) {
         inputs("sin", 0, INFINITY), 0x1p-75, [](double x) { return lzm_sin_dd(x, 0); }, truly<mpfr_sin>);
     check_bound(
         inputs("cos", 0, INFINITY), 0x1p-75, [](double x) { return lzm_sin_dd(x, 1); }, truly<mpfr_cos>);
+    check_bound(
+        inputs("sin", 0, 0.785), 0x1p-76, [](double x) { return lzm_cos_octant_dd(lzm_product(x, x)); },
+        truly<mpfr_cos>);
+    check_bound(
+        inputs("sin", 0, 0.785), 0x1p-76,
+        [](double x) {
+            return lzm_mul(lzm_sin_ratio_octant_dd(lzm_product(x, x)), {x, 0});
+        },
+        truly<mpfr_sin>);
     check_bound(inputs("exp", -110, 110, 32), 0x1p-52, lzm_exp_plain, truly<mpfr_exp>);
     check_bound(inputs("log", 0, INFINITY, 32), 0x1p-50, lzm_log_plain, truly<mpfr_log>);
 }

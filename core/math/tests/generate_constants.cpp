@@ -1,6 +1,6 @@
 // Prints cl/constants.cl. Given that file's path, it checks the file instead.
 #include "base/files.hpp"
-#include "math/tests/real.hpp"
+#include "math/tests/float_polynomials.hpp"
 
 #include <fmt/core.h>
 
@@ -10,8 +10,7 @@
 
 namespace {
 
-using lazycl::oracle::Real;
-using Coefficients = std::vector<Real>;
+using namespace lazycl::oracle;
 
 const Real pi = Real(-1).then(mpfr_acos);
 const Real ln2 = Real(2).then(mpfr_log);
@@ -41,11 +40,17 @@ std::string limbs(std::string_view name, Real value, int count) {
     return text + "\n};\n";
 }
 
-struct Approximation {
-    std::string_view name;
-    std::string_view formula;
-    Real (*function)(const Real&);
-    double low, high;
+/// The same in floats: NAME_1 + NAME_2, and so on.
+std::string split_in_floats(std::string_view name, Real value, int parts = 2) {
+    std::string text;
+    for (int i = 1; i <= parts; ++i) {
+        text += fmt::format("#define LZM_{}_{} ({:a}f)\n", name, i, value.nearest_float());
+        value = value - value.nearest_float();
+    }
+    return text;
+}
+
+struct Approximation : Curve {
     /// What the polynomial in plain doubles, and the one in double-doubles, is fitted to; 0 for none.
     int plain_bits, dd_bits;
 };
@@ -70,36 +75,54 @@ Real stirling_ratio(const Real& x) {
     return a * (a.then(mpfr_lngamma) - (a - 0.5) * a.then(mpfr_log) + a - (pi * 2).then(mpfr_log) / 2);
 }
 
+Real expm1_ratio(const Real& x) { return x.then(mpfr_expm1) / x; }
+Real log1p_ratio(const Real& x) { return x.then(mpfr_log1p) / x; }
+Real atanh_ratio(const Real& x) { return over_root(mpfr_atanh, x); }
+Real sin_ratio(const Real& x) { return over_root(mpfr_sin, x); }
+Real cos_of_root(const Real& x) { return x.then(mpfr_sqrt).then(mpfr_cos); }
+
 const Approximation approximations[] = {
-    {"expm1_ratio", "expm1(x) / x", [](const Real& x) { return x.then(mpfr_expm1) / x; }, -0.3467, 0.3467, 54,
-     77},
-    {"coth_ratio", "r coth(r / 2), x = r^2", coth_ratio, 0, 0.1203, 54, 0},
-    {"atanh_ratio", "atanh(s) / s, x = s^2", [](const Real& x) { return over_root(mpfr_atanh, x); }, 0,
-     0.02945, 54, 80},
-    {"sin_ratio", "sin(r) / r, x = r^2", [](const Real& x) { return over_root(mpfr_sin, x); }, 0, 2.468, 54,
-     76},
-    {"atan_ratio", "atan(t) / t, x = t^2", [](const Real& x) { return over_root(mpfr_atan, x); }, 0, 0.1717,
-     34, 59},
-    {"erf_ratio", "erf(a) / a, x = a^2", [](const Real& x) { return over_root(mpfr_erf, x); }, 0, 1, 34, 61},
-    {"erfc_ratio", "a exp(a^2) erfc(a), x = (a - 4) / (a + 4)", erfc_ratio, -0.6, 0.75, 32, 59},
-    {"stirling_ratio", "a (lgamma(a) - (a - 1/2) log(a) + a - log(2 pi) / 2), x = 1 / a^2", stirling_ratio, 0,
-     0.0157, 0, 62},
+    {{"expm1_ratio", "expm1(x) / x", expm1_ratio, -0.3467, 0.3467}, 54, 77},
+    {{"coth_ratio", "r coth(r / 2), x = r^2", coth_ratio, 0, 0.1203}, 54, 0},
+    {{"atanh_ratio", "atanh(s) / s, x = s^2", atanh_ratio, 0, 0.02945}, 54, 80},
+    {{"sin_ratio", "sin(r) / r, x = r^2", sin_ratio, 0, 2.468}, 54, 76},
+    {{"atan_ratio", "atan(t) / t, x = t^2", [](const Real& x) { return over_root(mpfr_atan, x); }, 0, 0.1717},
+     34,
+     59},
+    {{"erf_ratio", "erf(a) / a, x = a^2", [](const Real& x) { return over_root(mpfr_erf, x); }, 0, 1},
+     34,
+     61},
+    {{"erfc_ratio", "a exp(a^2) erfc(a), x = (a - 4) / (a + 4)", erfc_ratio, -0.6, 0.75}, 32, 59},
+    {{"stirling_ratio", "a (lgamma(a) - (a - 1/2) log(a) + a - log(2 pi) / 2), x = 1 / a^2", stirling_ratio,
+      0, 0.0157},
+     0,
+     62},
+    // For the guesses from doubles.
+    {{"exp2_raised", "2^x + 2^-24 + 2^-37",
+      [](const Real& x) { return x.then(mpfr_exp2) + (0x1p-24 + 0x1p-37); }, 0, 1},
+     39,
+     0},
+    {{"expm1_ratio_short", "expm1(x) / x", expm1_ratio, -0.3467, 0.3467}, 37, 0},
+    {{"coth_ratio_short", "r coth(r / 2), x = r^2", coth_ratio, 0, 0.1203}, 38, 0},
+    {{"log1p_ratio_short", "log1p(x) / x", log1p_ratio, -0.293, 0.4143}, 37, 0},
+    {{"log1p_ratio_long", "log1p(x) / x", log1p_ratio, -0.293, 0.4143}, 44, 0},
+    {{"sin_ratio_short", "sin(r) / r, x = r^2", sin_ratio, 0, 2.468}, 38, 0},
+    {{"sin_ratio_octant", "sin(r) / r, x = r^2", sin_ratio, 0, 0.617}, 37, 77},
+    {{"cos_octant", "cos(r), x = r^2", cos_of_root, 0, 0.617}, 37, 77},
 };
 
-struct Sample {
-    Real x, y;
+const FloatPolynomial float_polynomials[] = {
+    {{"expm1_ratio_ff", "expm1(x) / x", expm1_ratio, -0.3467, 0.3467}, 37, 4, 0},
+    {{"mean_inverse", "2 / (2 + x)", [](const Real& x) { return 2 / (x + 2); }, -0.2501, 0.5001}, 19, 0, 0},
+    {{"atanh_ratio_ff", "atanh(t / 2) / (t / 2), x = t^2", [](const Real& x) { return atanh_ratio(x / 4); },
+      0, 0.1601},
+     37,
+     2,
+     0x1p-18},
+    {{"sin_ratio_ff", "sin(r) / r, x = r^2", sin_ratio, 0, 2.5}, 37, 4, 0x1p-22},
+    {{"sin_ratio_octant_ff", "sin(r) / r, x = r^2", sin_ratio, 0, 0.63}, 37, 3, 0x1p-22},
+    {{"cos_octant_ff", "cos(r), x = r^2", cos_of_root, 0, 0.63}, 37, 3, 0x1p-22},
 };
-
-/// At Chebyshev nodes, where interpolation comes within a bit or two of the best polynomial.
-std::vector<Sample> sample(const Approximation& a, int count) {
-    std::vector<Sample> samples;
-    for (int i = 0; i < count; ++i) {
-        const Real x = ((pi * (i + 0.5) / count).then(mpfr_cos) + 1) / 2 * (Real(a.high) - a.low) + a.low;
-        const Real off_zero = x + 0x1p-200; // the ratios are 0/0 there
-        samples.push_back({off_zero, a.function(off_zero)});
-    }
-    return samples;
-}
 
 /// Newton's divided differences, multiplied out.
 Coefficients interpolate(std::vector<Sample> s) {
@@ -177,6 +200,9 @@ std::string constants() {
     text += split("LN2", ln2) + split("LOG2_E", 1 / ln2) + split("LN10", ln10) + split("LOG10_E", 1 / ln10);
     text += split("PI", pi, 3) + split("INVERSE_PI", 1 / pi);
     text += split("LOG_ROOT_2PI", (pi * 2).then(mpfr_log) / 2);
+    text += split_in_floats("LN2", ln2) + split_in_floats("LOG2_E", 1 / ln2) + split_in_floats("LN10", ln10);
+    text += split_in_floats("LOG10_E", 1 / ln10) + split_in_floats("PI", pi, 3) +
+            split_in_floats("INVERSE_PI", 1 / pi, 1);
     text += limbs("ln2", ln2, 9) + limbs("half_pi", pi / 2, 9);
     text += limbs("two_over_pi", Real(2, 1500) / Real(-1, 1500).then(mpfr_acos), 42);
     for (const Approximation& a : approximations) {
@@ -184,6 +210,7 @@ std::string constants() {
         if (a.plain_bits > 0) text += polynomial(a, grid, a.plain_bits, false);
         if (a.dd_bits > 0) text += polynomial(a, grid, a.dd_bits, true);
     }
+    for (const FloatPolynomial& each : float_polynomials) text += source_of(each);
     return text;
 }
 

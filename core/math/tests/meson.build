@@ -7,7 +7,8 @@ oracle_lib = static_library(
 oracle_dep = declare_dependency(link_with: oracle_lib, dependencies: headers_dep)
 
 generate_constants = executable(
-  'generate_constants', 'generate_constants.cpp', dependencies: [base_dep, mpfr_dep], kwargs: test_options,
+  'generate_constants', 'generate_constants.cpp', 'float_polynomials.cpp', dependencies: [base_dep, mpfr_dep],
+  kwargs: test_options,
 )
 test('math_constants', generate_constants, args: files('../cl/constants.cl'), suite: 'host', timeout: 300)
 
@@ -20,7 +21,7 @@ math_cases_dep = declare_dependency(
   dependencies: [math_dep, oracle_dep],
 )
 math_host_test = executable(
-  'math_host_test', 'host_test.cpp', 'bounds_test.cpp', math_assembled,
+  'math_host_test', 'host_test.cpp', 'bounds_test.cpp', 'guesses_test.cpp', math_assembled,
   cpp_args: '-DLAZYCL_JVM_VALUES="@0@"'.format(meson.current_source_dir() / 'strict_math_exp.txt'),
   dependencies: [test_dep, math_cases_dep], kwargs: test_options,
 )
@@ -36,4 +37,4 @@ backend_tests += {
     dependencies: [backend_test_dep, math_on_backend_dep], kwargs: test_options,
   ),
 }
-executable('math_survey', 'survey.cpp', dependencies: math_on_backend_dep)
+executable('math_survey', 'survey.cpp', 'guess_survey.cpp', dependencies: math_on_backend_dep)

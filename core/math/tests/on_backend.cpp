@@ -1,5 +1,7 @@
 #include "math/tests/on_backend.hpp"
 
+#include "tests/relay.hpp"
+
 #include <fmt/core.h>
 
 namespace lazycl::math::test {
@@ -24,6 +26,12 @@ std::string call_text(const Function& f) {
 }
 
 } // namespace
+
+Runtime with_doubles(bool slow, const std::string& backend) {
+    const auto port = std::make_shared<lazycl::test::Relay>(open_backend(backend));
+    port->claimed.slow_doubles = slow;
+    return Runtime{port};
+}
 
 std::vector<Result> run_on(const Runtime& runtime, const std::vector<CaseList>& lists) {
     std::string branches;

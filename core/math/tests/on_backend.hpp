@@ -18,6 +18,9 @@ struct CaseList {
     std::vector<Operands> cases;
 };
 
+/// The backend's device, said to have slow or quick `double`.
+Runtime with_doubles(bool slow, const std::string& backend = {});
+
 /// One result for each case, list after list. One kernel serves all lists, since compiling takes longest.
 std::vector<Result> run_on(const Runtime& runtime, const std::vector<CaseList>& lists);
 

@@ -26,6 +26,7 @@ public:
     mpfr_ptr get() { return value_; }
     [[nodiscard]] mpfr_srcptr get() const { return value_; }
     [[nodiscard]] double nearest() const { return mpfr_get_d(value_, MPFR_RNDN); }
+    [[nodiscard]] float nearest_float() const { return mpfr_get_flt(value_, MPFR_RNDN); }
 
     /// x.then(mpfr_exp) is exp(x).
     [[nodiscard]] Real then(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t)) const {

@@ -1,5 +1,6 @@
 // The checks and timings that take too long for the tests. docs/math.md describes them.
 #include "math/bits.hpp"
+#include "math/tests/guess_survey.hpp"
 #include "math/tests/on_backend.hpp"
 #include "math/tests/oracle.hpp"
 
@@ -234,12 +235,14 @@ int survey(const std::vector<std::string>& words) {
     if (mode == "floats" || std::any_of(libm_estimates.begin(), libm_estimates.end(), is_named))
         return check_floats(mode == "floats" ? "" : mode, number, backends) ? 0 : 1;
     if (mode == "core" || mode == "others") return check_samples(mode == "core", number, backends) ? 0 : 1;
+    if (mode == "guesses" && backends.size() == 1) return check_guesses(number, words[2]) ? 0 : 1;
     if (mode == "cost" && backends.size() == 1) {
         print_costs(number, backends[0]);
         return 0;
     }
     fmt::print(stderr, "usage: math_survey floats|FUNCTION STRIDE [BACKEND]...\n"
                        "       math_survey core|others COUNT [BACKEND]...\n"
+                       "       math_survey guesses STRIDE BACKEND\n"
                        "       math_survey cost WORK_ITEMS BACKEND\n");
     return 2;
 }

@@ -53,6 +53,7 @@ class Device(_DeviceTuple):
     atomics64: bool
     normal_floats: bool
     exact_fma: bool
+    slow_doubles: bool
     constant_arguments: int
     unfit: str
     images: bool

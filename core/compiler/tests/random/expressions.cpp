@@ -160,6 +160,8 @@ std::string Expressions::binary_operator(Shape shape) {
 }
 
 std::string Expressions::operation(Shape shape, int depth) {
+    if (shape.is_float() && shape.lanes == 1 && abilities.doubles && one_in(3))
+        return float_idiom(shape, depth);
     if (one_in(6))
         return fill("($ $)", {one_of({"-", "+", shape.is_float() ? "-" : "~"}), value(shape, depth)});
     Shape other = shape;

@@ -74,6 +74,8 @@ private:
     std::string assembly(Shape shape, int depth);
     std::string call(Shape shape, int depth);
     std::string builtin(Shape shape, int depth);
+    /// In float_idioms.cpp, for a scalar.
+    std::string float_idiom(Shape shape, int depth);
     std::string binary_operator(Shape shape);
     std::string lanes_of(unsigned from, unsigned count, bool distinct);
 

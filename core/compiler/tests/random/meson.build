@@ -3,6 +3,7 @@ random_kernels_dep = declare_dependency(
     'random_kernels',
     'edits.cpp', 'expressions.cpp', 'generator.cpp', 'group_flow.cpp', 'group_memory.cpp', 'later_features.cpp',
     'images.cpp', 'overruns.cpp',
+    'float_idioms.cpp',
     'program.cpp', 'reducer.cpp', 'shape.cpp', 'statements.cpp', 'worker.cpp', embed.process('collectives.cl'),
     dependencies: [headers_dep, boost_dep, json_dep], kwargs: test_options,
   ),

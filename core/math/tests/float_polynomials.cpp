@@ -1,0 +1,137 @@
+#include "math/tests/float_polynomials.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace lazycl::oracle {
+namespace {
+
+/// Least squares of the relative error, on a grid.
+class Fitter {
+public:
+    explicit Fitter(const Curve& curve) : grid(sample(curve, 512)) {
+        for (const Sample& s : grid) {
+            Real term = 1 / (s.y * s.y);
+            for (std::size_t k = 0; k < moments_.size(); ++k, term = term * s.x) {
+                moments_[k] = moments_[k] + term;
+                targets_[k] = targets_[k] + term * s.y;
+            }
+        }
+    }
+
+    /// Keeps the first `fixed` coefficients and chooses the others, by elimination on the normal equations.
+    [[nodiscard]] Coefficients refit(Coefficients c, std::size_t fixed) const {
+        const std::size_t n = c.size();
+        std::vector<Coefficients> rows(n);
+        for (std::size_t i = fixed; i < n; ++i) {
+            for (std::size_t k = 0; k < n; ++k) rows[i].push_back(moments_.at(i + k));
+            rows[i].push_back(targets_[i]);
+            for (std::size_t above = fixed; above < i; ++above) {
+                const Real factor = rows[i][above] / rows[above][above];
+                for (std::size_t k = 0; k <= n; ++k) rows[i][k] = rows[i][k] - factor * rows[above][k];
+            }
+        }
+        for (std::size_t i = n; i-- > fixed;) {
+            Real rest = rows[i][n];
+            for (std::size_t k = 0; k < n; ++k)
+                if (k < fixed || k > i) rest = rest - rows[i][k] * c[k];
+            c[i] = rest / rows[i][i];
+        }
+        return c;
+    }
+
+    [[nodiscard]] double error(const Coefficients& c) const {
+        double worst = 0;
+        for (const Sample& s : grid) {
+            Real value;
+            for (std::size_t k = c.size(); k-- > 0;) value = value * s.x + c[k];
+            worst = std::max(worst, std::abs((value / s.y - 1).nearest()));
+        }
+        return worst;
+    }
+
+    const std::vector<Sample> grid;
+
+private:
+    Coefficients moments_ = Coefficients(24), targets_ = Coefficients(24);
+};
+
+/// The coefficients are rounded one by one, and the later ones make up for each. One gets a second float, at
+/// the price of an addition, only where they can't.
+Coefficients fit_in_floats(const FloatPolynomial& p, const Fitter& fitter) {
+    const double target = std::ldexp(1, -p.bits);
+    for (std::size_t count = 4;; ++count) {
+        Coefficients c = fitter.refit(Coefficients(count), 0);
+        if (fitter.error(c) > target) continue;
+        for (std::size_t k = 0; k < count; ++k) {
+            const Real wanted = c[k];
+            c[k] = wanted.nearest_float();
+            if (static_cast<int>(k) < p.pair_steps && fitter.error(fitter.refit(c, k + 1)) > target)
+                c[k] = c[k] + (wanted - c[k]).nearest_float();
+            c = fitter.refit(c, k + 1);
+        }
+        if (fitter.error(c) <= target) return c;
+    }
+}
+
+/// A plain step rounds by half an ulp, and ignores the argument's low part. A step on pairs rounds its low
+/// part up to four times, and ignores the product of two low parts.
+double rounding_error(const FloatPolynomial& p, const Coefficients& c, const std::vector<Sample>& grid) {
+    double worst = 0;
+    for (const Sample& s : grid) {
+        const double x = s.x.nearest();
+        double value = c.back().nearest(), bound = 0, low = 0;
+        for (int k = static_cast<int>(c.size()) - 2; k >= 0; --k) {
+            const double from_low_part = std::abs(value * x) * p.low_part;
+            value = value * x + c[k].nearest();
+            const double half_ulp = std::ldexp(1, std::ilogb(value * 1.001) - 24);
+            bound *= std::abs(x);
+            if (k >= p.pair_steps) {
+                bound += half_ulp + from_low_part;
+                continue;
+            }
+            if (const double ratio = value / c[k].nearest(); ratio < 0.51 || ratio > 1.99)
+                throw std::logic_error(fmt::format("{}: a step strays from its coefficient", p.name));
+            bound += low * std::abs(x) * p.low_part;
+            low = low * std::abs(x) + 2 * half_ulp + from_low_part;
+            bound += 0x1p-22 * low;
+        }
+        worst = std::max(worst, bound / std::abs(value));
+    }
+    return worst;
+}
+
+} // namespace
+
+std::string source_of(const FloatPolynomial& p) {
+    const Fitter fitter(p);
+    const Coefficients c = fit_in_floats(p, fitter);
+    const double error = fitter.error(c) + rounding_error(p, c, fitter.grid);
+    const bool takes_pair = p.low_part != 0;
+    const char* const x = takes_pair ? "x.hi" : "x";
+
+    std::string text = fmt::format("\n// {}, on [{}, {}].\n// Within 2^{:.1f}, roundings included", p.formula,
+                                   p.low, p.high, std::log2(error) + 0.05);
+    if (takes_pair) text += fmt::format(", if x.lo is under 2^{} of x", std::ilogb(p.low_part));
+    text += fmt::format(".\nLZM_HOT {} lzm_{}({} x) {{\n    float p = {:a}f;\n",
+                        p.pair_steps > 0 ? "lzm_ff" : "float", p.name, takes_pair ? "lzm_ff" : "float",
+                        c.back().nearest_float());
+    for (int k = static_cast<int>(c.size()) - 2; k >= 0; --k) {
+        const float high = c[k].nearest_float(), low = (c[k] - high).nearest_float();
+        if (k >= p.pair_steps) {
+            text += fmt::format("    p = fma(p, {}, {:a}f);\n", x, high);
+        } else if (k + 1 < p.pair_steps) {
+            text += fmt::format("    q = lzm_ff_{}(q, x, {:a}f);\n", takes_pair ? "pair_step" : "step", high);
+        } else {
+            text += fmt::format("    lzm_ff q = lzm_ff_fma(p, {}, {:a}f);\n", x, high);
+            if (takes_pair) text += "    q.lo = fma(p, x.lo, q.lo);\n";
+        }
+        if (low != 0) text += fmt::format("    q.lo += {:a}f;\n", low);
+    }
+    return text + (p.pair_steps > 0 ? "    return q;\n}\n" : "    return p;\n}\n");
+}
+
+} // namespace lazycl::oracle
