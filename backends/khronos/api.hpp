@@ -19,7 +19,7 @@
     X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueCopyBuffer) X(clEnqueueFillBuffer) \
     X(clEnqueueNDRangeKernel) X(clEnqueueNativeKernel) X(clEnqueueMarkerWithWaitList) X(clFlush) X(clFinish) \
     X(clCreateImage) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) \
-    X(clCreateSampler) X(clReleaseSampler) \
+    X(clEnqueueWriteImage) X(clEnqueueReadImage) X(clCreateSampler) X(clReleaseSampler) \
     X(clWaitForEvents) X(clGetEventInfo) X(clGetEventProfilingInfo) X(clRetainEvent) X(clReleaseEvent)
 // clang-format on
 

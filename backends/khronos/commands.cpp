@@ -97,10 +97,40 @@ cl_int drain(lazycl_queue& queue) {
     return code != CL_SUCCESS ? code : await(queue.device, last.get());
 }
 
+constexpr std::array<std::size_t, 3> image_origin{};
+
+/// NVIDIA 580 answers CL_INVALID_VALUE to a copy from a buffer into some other kinds of image.
+bool goes_through_host(const lazycl_image& image) {
+    return image.kind != LAZYCL_IMAGE_2D && image.kind != LAZYCL_IMAGE_3D;
+}
+
+void fill_image(const lazycl_order& order, const lazycl_arg& from, cl_mem image) {
+    if (!goes_through_host(*from.image))
+        return enqueue(order, false, "clEnqueueCopyBufferToImage", cl.clEnqueueCopyBufferToImage,
+                       from.buffer->mem.get(), image, std::size_t{0}, image_origin.data(), from.image->size);
+    std::vector<std::byte> pixels(from.bytes);
+    enqueue(order, false, "clEnqueueReadBuffer", cl.clEnqueueReadBuffer, from.buffer->mem.get(),
+            cl_bool{CL_TRUE}, std::size_t{0}, from.bytes, pixels.data());
+    enqueue(order, false, "clEnqueueWriteImage", cl.clEnqueueWriteImage, image, cl_bool{CL_TRUE},
+            image_origin.data(), from.image->size, std::size_t{0}, std::size_t{0}, pixels.data());
+}
+
+void empty_image(const lazycl_order& order, const lazycl_arg& to, cl_mem image) {
+    if (!goes_through_host(*to.image))
+        return enqueue(order, false, "clEnqueueCopyImageToBuffer", cl.clEnqueueCopyImageToBuffer, image,
+                       to.buffer->mem.get(), image_origin.data(), to.image->size, std::size_t{0});
+    std::vector<std::byte> pixels(to.bytes);
+    lazycl_order first = order;
+    first.done = nullptr;
+    enqueue(first, false, "clEnqueueReadImage", cl.clEnqueueReadImage, image, cl_bool{CL_TRUE},
+            image_origin.data(), to.image->size, std::size_t{0}, std::size_t{0}, pixels.data());
+    enqueue(order, false, "clEnqueueWriteBuffer", cl.clEnqueueWriteBuffer, to.buffer->mem.get(),
+            cl_bool{CL_TRUE}, std::size_t{0}, to.bytes, pixels.data());
+}
+
 /// Each image is made for this launch: filled from its buffer before, and copied back after if it is written.
 /// The driver keeps it until those commands have finished.
 void launch_with_images(const lazycl_order& order, const lazycl_launch& wanted) {
-    constexpr std::array<std::size_t, 3> origin{};
     std::vector<lazycl_arg> args(wanted.arg_count);
     std::vector<const lazycl_arg*> pointers;
     std::list<cl_sampler> samplers;
@@ -119,8 +149,7 @@ void launch_with_images(const lazycl_order& order, const lazycl_launch& wanted) 
                    &images.emplace_back(*order.device, create_image(*order.device, given))};
         if (given.image->kind == LAZYCL_IMAGE_1D_BUFFER) continue;
         cl_mem image = images.back().mem.get();
-        enqueue(step, false, "clEnqueueCopyBufferToImage", cl.clEnqueueCopyBufferToImage,
-                given.buffer->mem.get(), image, std::size_t{0}, origin.data(), given.image->size);
+        fill_image(step, given, image);
         step.wait_count = 0;
         if (given.image->written != 0) written.emplace_back(&given, image);
     }
@@ -129,8 +158,7 @@ void launch_with_images(const lazycl_order& order, const lazycl_launch& wanted) 
     launch(&(written.empty() ? order : step), &plain);
     for (const auto& [given, image] : written) {
         if (image == written.back().second) step.done = order.done;
-        enqueue(step, false, "clEnqueueCopyImageToBuffer", cl.clEnqueueCopyImageToBuffer, image,
-                given->buffer->mem.get(), origin.data(), given->image->size, std::size_t{0});
+        empty_image(step, *given, image);
     }
 }
 

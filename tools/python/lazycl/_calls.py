@@ -77,7 +77,9 @@ def give_back_consumed(args: object) -> None:
 
 Number: TypeAlias = int | float | np.integer[Any] | np.floating[Any] | np.bool_
 Data: TypeAlias = BlobLike | NDArray[Any] | SupportsDLPack | bytes
-Argument: TypeAlias = Data | Number | complex | np.generic | Sequence[Number] | Space | Consumed | Image | None
+Argument: TypeAlias = (
+    Data | Number | complex | np.generic | Sequence[Number] | Space | Consumed | Image | None
+)
 Arguments: TypeAlias = Sequence[Argument] | Mapping[str, Argument]
 Sizes: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 

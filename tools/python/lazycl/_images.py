@@ -79,14 +79,14 @@ def image(
         raise ArgumentError(f"the shape {lengths} has {channels} channel(s), which doesn't fit {order!r}")
     element = "bytes" if pixels is None else _element_of(pixels)
     if type is None and element in ("double", "long", "ulong"):
-        raise ArgumentError(f"an image can't hold {DTYPE_NAMES[element]}; convert it to a dtype of up to 32 bits")
+        raise ArgumentError(f"an image can't hold {DTYPE_NAMES[element]}; convert it to 32 bits or fewer")
     if type is None:
         type = "float" if element == "bytes" else _NORMALIZED.get(element, element)
     require("an image's type", type, str)
     result = Image(pixels, lengths, size, order, type)
     kept_as = _core.image_element(result._fields(None))
     if element not in ("bytes", kept_as):
-        raise ArgumentError(f"{type!r} channels are kept as {DTYPE_NAMES[kept_as]}, not {DTYPE_NAMES[element]}")
+        raise ArgumentError(f"{type!r} is kept as {DTYPE_NAMES[kept_as]}, not {DTYPE_NAMES[element]}")
     return result
 
 

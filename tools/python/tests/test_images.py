@@ -4,7 +4,8 @@ import lazycl
 import numpy as np
 import pytest
 
-HALVE = """opencl1.2:(read_only image2d_t in, sampler_t sampler, write_only image2d_t out, global const float* gain) {
+HALVE = """opencl1.2:(read_only image2d_t in, sampler_t sampler, write_only image2d_t out,
+                      global const float* gain) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));
     write_imagef(out, at, read_imagef(in, sampler, convert_float2(2 * at + 1)) * (gain ? *gain : 1));
 }"""
