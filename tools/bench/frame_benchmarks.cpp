@@ -36,7 +36,6 @@ Rows gpt2(Context& context) {
     return {row(token, "token", "PyTorch's CUDA graph", "torch_token_graph", 1.5),
             row(token, "token", "PyTorch", "torch_token", 0.6),
             row("its prefill of 512 tokens", "prefill", "PyTorch", "torch_prefill", 1.1),
-            row("the same, four queries a group", "prefill_shared", "PyTorch", "torch_prefill", std::nullopt),
             {"making a call from Python", times->at("call"), "budget", 2e-6, cost_at_most(1)}};
 }
 

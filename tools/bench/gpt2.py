@@ -56,12 +56,8 @@ class Model:
     def __init__(self, lz: lazycl.Runtime, weights: dict[str, Blob]) -> None:
         self.lz, self.weights = lz, weights
 
-    def call(
-        self, kernel: str, arguments: list[Any], items: int, group: int | None = None, queries: int = 1
-    ) -> Any:
-        return self.lz.call_all(
-            CODE, arguments, kernel=kernel, global_size=items, local_size=group, options=f"-DQ={queries}"
-        )
+    def call(self, kernel: str, arguments: list[Any], items: int, group: int | None = None) -> Any:
+        return self.lz.call_all(CODE, arguments, kernel=kernel, global_size=items, local_size=group)
 
     def norm(self, x: Blob, name: str) -> Any:
         arguments = [out(len(x)), x, self.weights[name], self.weights[name + ".bias"], WIDTH]
@@ -72,8 +68,7 @@ class Model:
         bias = self.weights[name + ".bias"]
         return self.lz.matmul(x, self.weights[name], rows, len(x) // rows, len(bias)), bias
 
-    def forward(self, tokens: Any, position: int, cache: Cache, queries: int = 1) -> tuple[Blob, Cache]:
-        """`queries` is how many share a work-group of the attention."""
+    def forward(self, tokens: Any, position: int, cache: Cache) -> tuple[Blob, Cache]:
         rows, w, updated = len(tokens), self.weights, []
         size, sizes = rows * WIDTH, [position, WIDTH, CONTEXT]
         x = self.call("embed", [out(size), w["wte"], w["wpe"], tokens, position, WIDTH], size)["out"]
@@ -82,10 +77,8 @@ class Model:
             qkv = self.product(self.norm(x, f"{i}.ln_1"), f"{i}.qkv", rows)
             q, keys, values = self.call("split_qkv", [out(size), *old, *qkv, *sizes], size).values()
             updated.append((keys, values))
-            groups = rows // queries * HEADS
-            h = self.call("attention", [out(size), q, keys, values, *sizes, HEADS], groups * 64, 64, queries)[
-                "out"
-            ]
+            arguments = [out(size), q, keys, values, *sizes, HEADS]
+            h = self.call("attention", arguments, rows * HEADS * 64, 64)["out"]
             x = self.call("bias_residual", [out(size), *self.product(h, f"{i}.mix", rows), x, WIDTH], size)[
                 "out"
             ]
@@ -104,11 +97,7 @@ def time_lazycl(model: Model) -> Any:
     lz, forward = model.lz, model.lz.record(model.forward)
     prompt = lz.wrap(TOKENS)
     report("prefill", lambda: lz.eval(forward(prompt, 0, [])))
-    report("prefill_shared", lambda: lz.eval(forward(prompt, 0, [], 4)))
-    whole, shared = (
-        forward(prompt, 0, [], queries)[0].slice(DECODED[0] * VOCABULARY, len(DECODED) * VOCABULARY).numpy()
-        for queries in (1, 4)
-    )
+    whole = forward(prompt, 0, [])[0].slice(DECODED[0] * VOCABULARY, len(DECODED) * VOCABULARY).numpy()
     cache = forward(lz.wrap(TOKENS[: DECODED[0]]), 0, [])[1]
     logits: dict[int, Blob] = {}
 
@@ -119,7 +108,7 @@ def time_lazycl(model: Model) -> Any:
             lz.argmax(logits[position]).numpy()
 
     report("token", decode, count=len(DECODED))
-    if not whole.tobytes() == shared.tobytes() == lz.concat(logits.values()).numpy().tobytes():
+    if whole.tobytes() != lz.concat(logits.values()).numpy().tobytes():
         sys.exit("gpt2.py: decoding token by token gave other bits than the prefill")
     return whole[:VOCABULARY]
 

@@ -61,41 +61,29 @@ kernel void split_qkv(global float* q, global float* kc, global float* vc, globa
     kc[c * ctx + pos + t] = x[at + d] + b[d + c];
     vc[(pos + t) * d + c] = x[at + 2 * d] + b[2 * d + c];
 }
-// One group for each head of Q queries. A query's order of arithmetic depends on its position alone.
-#define EACH_QUERY _Pragma("unroll") for (int r = 0; r < Q; r++)
+// One group a (query, head). The order depends on the query's position alone, so prefill equals decode.
 kernel void attention(global float* out, global const float* q, global const float* kc,
                       global const float* vc, int pos, int d, int ctx, int heads) {
-    local float p[Q][1024], qs[Q][G], t[G];
-    int l = get_local_id(0), h = get_group_id(0) % heads, row = get_group_id(0) / heads * Q, hd = d / heads,
+    local float p[1024], qs[G], t[G];
+    int l = get_local_id(0), h = get_group_id(0) % heads, row = get_group_id(0) / heads, hd = d / heads,
         n = pos + row + 1;
-    if (l < hd) EACH_QUERY qs[r][l] = q[(row + r) * d + h * hd + l];
+    if (l < hd) qs[l] = q[row * d + h * hd + l];
     barrier(CLK_LOCAL_MEM_FENCE);
-    float m[Q], sum[Q], scale = 1.f / sqrt((float)hd);
-    EACH_QUERY m[r] = -INFINITY;
-    for (int j = l; j < n + Q - 1; j += G) {
-        float s[Q] = {0};
+    float m = -INFINITY, sum = 0, scale = 1.f / sqrt((float)hd);
+    for (int j = l; j < n; j += G) {
+        float s = 0;
 #pragma unroll 16
-        for (int c = 0; c < hd; c++) {
-            float key = kc[(h * hd + c) * ctx + j];
-            EACH_QUERY s[r] = fma(qs[r][c], key, s[r]);
-        }
-        EACH_QUERY if (j < n + r) m[r] = fmax(m[r], p[r][j] = s[r] * scale);
+        for (int c = 0; c < hd; c++) s = fma(qs[c], kc[(h * hd + c) * ctx + j], s);
+        p[j] = s * scale;
+        m = fmax(m, p[j]);
     }
-    EACH_QUERY {
-        float most = group_max(m[r], t), part = 0;
-        for (int j = l; j < n + r; j += G) part += p[r][j] = exp(p[r][j] - most);
-        sum[r] = group_sum(part, t);
-    }
+    m = group_max(m, t);
+    for (int j = l; j < n; j += G) sum += p[j] = exp(p[j] - m);
+    sum = group_sum(sum, t);
     if (l < hd) {
-        float a[Q] = {0};
+        float a = 0;
 #pragma unroll 16
-        for (int j = 0; j < n; j++) {
-            float value = vc[j * d + h * hd + l];
-            EACH_QUERY a[r] = fma(p[r][j], value, a[r]);
-        }
-        EACH_QUERY {
-            for (int j = n; j < n + r; j++) a[r] = fma(p[r][j], vc[j * d + h * hd + l], a[r]);
-            out[(row + r) * d + h * hd + l] = a[r] / sum[r];
-        }
+        for (int j = 0; j < n; j++) a = fma(p[j], vc[j * d + h * hd + l], a);
+        out[row * d + h * hd + l] = a / sum;
     }
 }
