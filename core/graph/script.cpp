@@ -15,6 +15,12 @@ Argument::Value numbers_for(const Script::Hole& hole, std::span<const VaryingNum
 
 } // namespace
 
+Blob* blob_within(Argument::Value& value) {
+    if (auto* consumed = std::get_if<Consumed>(&value)) return &consumed->blob;
+    if (auto* image = std::get_if<Image>(&value)) return &image->pixels;
+    return std::get_if<Blob>(&value);
+}
+
 Blob Script::blob_for(Source source, std::span<const Blob> blobs, std::span<const Blob> made) const {
     const Blob& blob = source.from == From::argument   ? blobs[source.index]
                        : source.from == From::constant ? constants[source.index]
@@ -29,15 +35,14 @@ std::vector<Blob> Script::play(std::span<const Blob> blobs, const std::vector<bo
         std::vector<Argument> arguments = step.arguments;
         for (const Hole& hole : step.holes) {
             Argument::Value& value = arguments[hole.argument].value;
-            if (!hole.lanes.empty())
+            if (!hole.lanes.empty()) {
                 value = numbers_for(hole, numbers);
-            else if (auto* image = std::get_if<Image>(&value))
-                image->pixels = blob_for(hole.blob, blobs, made);
-            else if (hole.consumed ||
-                     (step.is_kernel && hole.blob.from == From::argument && consumed[hole.blob.index]))
-                value = consume(blob_for(hole.blob, blobs, made));
-            else
-                value = blob_for(hole.blob, blobs, made);
+                continue;
+            }
+            if (step.is_kernel && hole.blob.from == From::argument && consumed[hole.blob.index] &&
+                std::holds_alternative<Blob>(value))
+                value = Consumed{};
+            *blob_within(value) = blob_for(hole.blob, blobs, made);
         }
         Tape* tape = Tape::current();
         Outputs all = tape != nullptr ? tape->add(arguments, step.make) : step.make(arguments);

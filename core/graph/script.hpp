@@ -7,6 +7,9 @@
 
 namespace lazycl::graph {
 
+/// The blob in an argument, however it is wrapped, or null.
+Blob* blob_within(Argument::Value& value);
+
 struct Script {
     static constexpr std::uint32_t none = ~std::uint32_t{0};
 
@@ -27,7 +30,6 @@ struct Script {
     struct Hole {
         std::size_t argument = 0;
         Source blob{};
-        bool consumed = false;
         std::vector<Lane> lanes{};
         bool is_list = false;
     };

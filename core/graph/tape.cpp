@@ -121,13 +121,11 @@ Outputs Tape::add(Arguments arguments, Script::Make make) {
     Script::Step step{std::move(make), {arguments.begin(), arguments.end()}};
     bool varies = false;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const auto* consumed = std::get_if<Consumed>(&arguments[i].value);
-        const Blob* blob = consumed != nullptr ? &consumed->blob : std::get_if<Blob>(&arguments[i].value);
-        if (const auto* image = std::get_if<Image>(&arguments[i].value)) blob = &image->pixels;
+        const Blob* blob = blob_within(step.arguments[i].value);
         if (blob == nullptr || !*blob) continue;
         const auto token = tokens_.find(&Handles::output(*blob));
         if (token == tokens_.end()) {
-            step.holes.push_back({i, source_of(*blob), consumed != nullptr});
+            step.holes.push_back({i, source_of(*blob)});
             continue;
         }
         Script::Hole& hole = step.holes.emplace_back(token->second);
@@ -143,13 +141,8 @@ Outputs Tape::add(Arguments arguments, Script::Make make) {
         const KeepApart apart{varies}; // a call that is equal now may not be in the next frame
         return step.make(step.arguments);
     }();
-    for (const auto& hole : step.holes) {
-        Argument::Value& value = step.arguments[hole.argument].value;
-        if (auto* image = std::get_if<Image>(&value))
-            image->pixels = {};
-        else
-            value = Blob{};
-    }
+    for (const auto& hole : step.holes)
+        if (Blob* blob = blob_within(step.arguments[hole.argument].value)) *blob = {};
     for (const auto& entry : outputs.entries) {
         const auto next = static_cast<std::uint32_t>(made_.size());
         const bool is_new =

@@ -18,6 +18,7 @@ constexpr std::size_t bytes_of_hidden_parameters = 96;
 bool reads_any_start(const graph::KernelSource& source, std::size_t position, std::size_t element_bytes) {
     const clc::Kernel& kernel = *source.kernel;
     const clc::Parameter& parameter = kernel.parameters[position];
+    if (parameter.image != ImageKind::none) return false;
     if (source.native || !kernel.analysis || kernel.order_dependent || parameter.constant_space) return false;
     return element_bytes >= sizeof(double) ||
            (kernel.analysis->parameters[position].direct && parameter.type != Type::bytes &&

@@ -56,8 +56,15 @@ private:
                std::ranges::none_of(node.outputs(), has_value);
     }
 
-    /// False if a result has no buffer, which is so where a native kernel leaves a constant as it is. False
-    /// too for the empty blob that stands for a null pointer, which the function never saw.
+    Script::Source source_of(graph::Output& input) {
+        if (const auto known = taken_.sources.find(&input); known != taken_.sources.end())
+            return known->second;
+        // The call made it for itself, as it does for a null pointer.
+        recording_.constants.push_back(graph::Handles::blob(input));
+        return {Script::From::constant, static_cast<std::uint32_t>(recording_.constants.size() - 1)};
+    }
+
+    /// False if a result has no buffer, which is so where a native kernel leaves a constant as it is.
     bool add_buffers(plan::Frame& frame, const Capture& capture) {
         auto& buffers = frame.body.buffers;
         std::vector<bool> in_out(buffers.size());
@@ -68,8 +75,7 @@ private:
             numbers[capture.outputs[i]] = i;
             buffers[i].kept = buffers[i].disposable = buffers[i].may_be_immediate = false;
             if (!buffers[i].external) continue;
-            if (!taken_.sources.contains(capture.outputs[i])) return false;
-            const Script::Source& source = taken_.sources.at(capture.outputs[i]);
+            const Script::Source source = source_of(*capture.outputs[i]);
             recording_.inputs.push_back({source.from, source.index, in_out[i]});
         }
         for (const std::uint32_t index : recording_.outputs) {
@@ -188,7 +194,9 @@ Recording::Recording(graph::EnginePtr its_engine, graph::Tape::Taken taken)
     : Script(std::move(taken.script)), engine(std::move(its_engine)), consumes(blob_count) {
     for (const Step& step : steps)
         for (const Hole& hole : step.holes)
-            if (hole.consumed && hole.blob.from == From::argument) consumes[hole.blob.index] = true;
+            if (hole.blob.from == From::argument &&
+                std::holds_alternative<Consumed>(step.arguments[hole.argument].value))
+                consumes[hole.blob.index] = true;
     Framer{*this, taken}.run();
 }
 

@@ -118,6 +118,9 @@ BOOST_AUTO_TEST_CASE(products_on_an_unknown_driver, *boost::unit_test::precondit
     check_product<float>(plain_runtime(port), {131, 19, 67});
     const bool on_cpu = port->claimed.kind == DeviceInfo::Kind::cpu;
     BOOST_CHECK_EQUAL(port->last_kernel.entry, on_cpu ? "strict1_matmul_cpu" : "strict1_matmul_gpu");
+    check_narrow_batch(plain_runtime(port), {1, 517, 67, false, true});
+    BOOST_CHECK_EQUAL(port->last_kernel.entry,
+                      on_cpu ? "strict1_matmul_thin_cpu" : "strict1_matmul_thin_gpu");
 }
 
 BOOST_AUTO_TEST_CASE(products_on_the_gpu_path, *boost::unit_test::precondition(has_driver)) {

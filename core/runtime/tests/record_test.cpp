@@ -186,6 +186,25 @@ BOOST_AUTO_TEST_CASE(a_result_is_as_reproducible_as_what_it_comes_from) {
     BOOST_TEST(b.why_not_reproducible() == "it was guessed.");
 }
 
+BOOST_AUTO_TEST_CASE(images_samplers_and_null_pointers) {
+    const auto direct = [&](const Blob& y, auto how) {
+        return lz.call("opencl1.2:(global int* out, image1d_t in, sampler_t how, global const int* none) {"
+                       "    *out = read_imagei(in, how, 9).x + (none == 0); }",
+                       {.global = 1},
+                       {out(1), image(add(lz, y, 1), 4, image_format("r", "int")), how, nullptr});
+    };
+    const auto step = lz.record([&](const Blob& y, Varying<std::uint64_t> how) { return direct(y, how); });
+    const auto bits = [](Addressing addressing) {
+        return std::get<std::uint64_t>(sampler(addressing).value);
+    };
+    check_equal<int>(step(x, bits(Addressing::clamp_to_edge)), {5});
+    const Blob other = lz.wrap(counting(4, 10)), again = step(other, bits(Addressing::clamp_to_edge));
+    BOOST_TEST(lz.stats().pending_nodes == 1U);
+    BOOST_TEST(merkle_ids({again}) == merkle_ids({direct(other, bits(Addressing::clamp_to_edge))}));
+    check_equal<int>(again, {15});
+    check_equal<int>(step(x, bits(Addressing::clamp)), {1});
+}
+
 BOOST_AUTO_TEST_CASE(reading_is_refused) {
     Blob leaked;
     const auto step = lz.record([&](const Blob& y, int how) {

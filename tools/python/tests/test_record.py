@@ -98,6 +98,16 @@ def test_arrays_keep_their_shapes_and_take_varying_numbers(lz):
     assert len(runs) == 2
 
 
+def test_indices_are_checked_when_the_frame_is_evaluated(lz):
+    table = xp.asarray(X * 2, device=lz)
+    step, runs = counted(lz, lambda indices: table[indices] + table[[0, 1]])
+    assert step(np.array([1, -1])).numpy().tolist() == [2, 8]
+    assert step(np.array([2, 0])).numpy().tolist() == [4, 2]
+    with pytest.raises(IndexError, match="index 4 is outside"):
+        step(np.array([4, 0])).numpy()
+    assert len(runs) == 1
+
+
 def test_consuming_empties_the_handle_in_every_frame(lz):
     inside, runs = counted(lz, lambda x, at: lz.call(PUT, [lazycl.consume(x), at, [at, 1]], global_size=1))
     outside = lz.record(lambda xs, at: lz.call(PUT, [xs[0], at, at], global_size=1))
