@@ -116,7 +116,7 @@ Results evaluate(const Port& port, const Program& program, const std::vector<Byt
     } catch (const lazycl::KernelFault& fault) {
         results.fault = fault.what();
         if (program.overruns == Program::Planted::none ||
-            !std::regex_search(results.fault, std::regex("out-of-bounds|null pointer")))
+            !std::regex_search(results.fault, std::regex("out-of-bounds|(null|invalid) pointer")))
             throw;
         results.blobs.clear();
     }
