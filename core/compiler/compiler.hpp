@@ -5,6 +5,7 @@
 #include "clc/kernel.hpp"
 #include "compiler/call.hpp"
 #include "compiler/checks.hpp"
+#include "compiler/schedule.hpp"
 
 #include <lazycl/device_info.hpp>
 
@@ -22,6 +23,8 @@ enum class Form : std::uint8_t {
     group,
     /// For sizes that `padded` can't take: one dimension of 64-bit ids, taken apart by division.
     flat,
+    /// A group runs a tile of work-items, and loads for them all.
+    tiled,
 };
 
 /// What is done to one work-item's work, before the items are laid on the device's.
@@ -29,6 +32,7 @@ struct Shape {
     /// No buffer has 1 GiB or more, so an offset follows from its low 32 bits.
     bool has_small_buffers = false;
     Checks checks{};
+    std::optional<Reordering> order{};
     auto operator<=>(const Shape&) const = default;
 };
 
@@ -45,6 +49,7 @@ struct Variant {
     bool fills_lanes = true;
     /// Of a chain: the checks of each step, or empty if none has any.
     std::vector<Checks> steps{};
+    Tile tile{};
     auto operator<=>(const Variant&) const = default;
 };
 
@@ -109,6 +114,23 @@ class Study;
 std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device,
                                    Bounds bounds = Bounds::off);
 Fit fit(const Study& study, const Call& call);
+
+/// Other ways to run a call than its plain fit.
+struct Schedules {
+    /// The most promising first.
+    std::vector<Fit> fits;
+    /// The first is all but certain to beat the plain fit.
+    bool is_sure = false;
+    /// The kernel may be run on zeros, and takes as long on them as on any data.
+    bool may_be_timed = false;
+    /// The rounds of the counted loops, over all work-items.
+    std::uint64_t work = 0;
+    /// Why a pass was left out, in the form of `Unit::notes`.
+    std::vector<std::string> notes;
+};
+Schedules schedules(const Study& study, const Call& call, const Fit& plain);
+/// Its schedule in a few words, which tell it from the call's others.
+std::string describe(const Variant& variant);
 /// Where `wide` gains nothing for a kernel by itself, the result is `padded`.
 Lowered lower(const Study& study, const Variant& variant, const Views& views = {});
 

@@ -104,6 +104,11 @@ Dispatch dispatch_form(const Lowered& lowered, const Fit& fit, const DeviceInfo&
         return {spread(fork), {range(0), range(1), range(2), fork.dimensions}};
     }
     case Form::wide: return {spread({1, {divide_up(fork.global[0], lowered.width), 1, 1}}), {fork.global[0]}};
+    case Form::tiled: {
+        const Tile& tile = fit.variant.tile;
+        return {{1, {tiles_in(fork, tile) * tile.group, 1, 1}, {tile.group, 1, 1}},
+                {fork.global[0], fork.global[1], fork.global[2], fork.dimensions}};
+    }
     case Form::group: {
         const std::size_t size = std::min({lowered.width, most, device.max_group_size[0]});
         return {{1, {size, 1, 1}, {size, 1, 1}}, {1}};

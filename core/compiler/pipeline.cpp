@@ -72,7 +72,24 @@ void Pipeline::add_checks(Unit& unit, const Checks& checks) {
     simplify(unit);
 }
 
-void Pipeline::shape(Unit& unit, const Shape& shape) { add_checks(unit, shape.checks); }
+void Pipeline::shape(Unit& unit, const Shape& shape) {
+    add_checks(unit, shape.checks);
+    if (shape.order) reorder(unit, *shape.order);
+}
+
+/// `Digits` name instructions as they are when `split_ids` runs, so nothing before it may depend on them.
+void Pipeline::reorder(Unit& unit, const Reordering& order) {
+    if (order.local[0] != 0) RUN(forget_groups, unit, order.local);
+    simplify(unit);
+    RUN(hold_accumulators, unit);
+    simplify(unit);
+    if (!order.digits.empty()) {
+        RUN(split_ids, unit, order);
+        simplify(unit);
+    }
+    if (order.is_swapped) RUN(swap_dimensions, unit);
+    if (order.rows > 1) RUN(jam_rows, unit, order.rows);
+}
 
 /// Leaves only instructions that the device has.
 void Pipeline::supply(Unit& unit, Lowered& lowered) {
@@ -151,6 +168,11 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
     if (lowered.form == Form::exact) {
         RUN(gather_barriers, unit, target_, variant.uneven);
         RUN(launch_groups, unit, kernel, variant, target_.tuning);
+    } else if (lowered.form == Form::tiled) {
+        RUN(stage_loops, unit, variant.tile);
+        simplify(unit);
+        RUN(launch_tiles, unit, variant.tile);
+        if (target_.workarounds.gather_barriers) RUN(gather_barriers, unit, target_, false);
     } else if (lowered.form == Form::wide) {
         RUN(launch_wide, unit, kernel, lowered.width);
     } else {

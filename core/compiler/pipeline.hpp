@@ -26,6 +26,7 @@ public:
     Unit compile(const Chain& chain, Lowered& lowered);
 
 private:
+    void reorder(Unit& unit, const Reordering& order);
     void simplify(Unit& unit);
     void add_checks(Unit& unit, const Checks& checks);
     void supply(Unit& unit, Lowered& lowered);

@@ -15,9 +15,12 @@ constexpr Tiling modest_tilings[] = {
     {Type::f64, 32, 32, 16, 4, 4, 1, 1},
 };
 constexpr clc::Builtin floats_on_a_gpu[] = {clc::Builtin::cosh, clc::Builtin::rsqrt};
+constexpr TileShape modest_tile_shapes[] = {
+    {256, {16, 16}, {4, 4}, 16, 4, 2}, {64, {8, 8}, {4, 4}, 16, 4, 1.5}, {64, {16, 1}, {}, 64, 8, 1}};
 constexpr Tuning any_gpu{.wide_bytes = 16,
                          .quicker_in_floats = floats_on_a_gpu,
                          .shares_divisors = true,
+                         .tile_shapes = modest_tile_shapes,
                          .tilings = modest_tilings};
 constexpr Tuning any_cpu{.loops_over_items = true, .span = 16384, .span_items = 1};
 
@@ -29,6 +32,11 @@ constexpr Tiling nvidia_tilings[] = {
     {Type::f64, 128, 128, 8, 8, 8, 1, 24},  {Type::f64, 64, 64, 8, 8, 8, 1, 21},
     {Type::f64, 32, 32, 16, 4, 4, 1, 12},
 };
+constexpr TileShape nvidia_tile_shapes[] = {
+    {256, {16, 16}, {8, 8}, 8, 8, 52}, {128, {16, 8}, {8, 8}, 16, 4, 50}, {256, {16, 16}, {4, 4}, 16, 16, 44},
+    {64, {8, 8}, {4, 4}, 16, 16, 38},  {64, {8, 8}, {2, 2}, 32, 16, 18},  {128, {32, 1}, {}, 128, 32, 10},
+    {128, {16, 1}, {}, 256, 32, 9},    {128, {128, 1}, {}, 32, 32, 7},
+};
 constexpr Tuning nvidia{.wide_bytes = 16,
                         .unroll = 16,
                         .fused_unroll = 10,
@@ -38,6 +46,8 @@ constexpr Tuning nvidia{.wide_bytes = 16,
                         .group_items = 256,
                         .elementwise_group_items = 128,
                         .fused_group_items = 256,
+                        .tile_shapes = nvidia_tile_shapes,
+                        .jammed_rows = {4},
                         .tilings = nvidia_tilings};
 
 // Six rows of 64 bytes are twelve of AVX2's sixteen registers.
@@ -115,15 +125,14 @@ bool has_been_tried(const DeviceInfo& device) {
 }
 
 Target target_for(const DeviceInfo& device) {
-    static const bool forced = std::getenv("LAZYCL_FORCE_PASSES") != nullptr;
     Target target = listed_target(device);
-    target.tuning.forced = forced;
     target.math_in_floats = !device.doubles || device.slow_doubles;
     // Emulated floats cost more than any shortcut through them saves.
     if (!device.subnormals || !device.exact_fma) {
         target.tuning.quicker_in_floats = {};
         target.tuning.shares_divisors = false;
     }
+    target.tuning.forced = std::getenv("LAZYCL_FORCE_PASSES") != nullptr;
     return target;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clc/tree/builtins.hpp"
+#include "compiler/schedule.hpp"
 
 #include <lazycl/device_info.hpp>
 #include <lazycl/type.hpp>
@@ -45,6 +46,15 @@ struct Tiling {
     double speed;
 };
 
+/// A `Tile` that may suit a user's kernel. Only the ratios of speeds matter, among the flat shapes and among
+/// the others.
+struct TileShape {
+    unsigned group;
+    Block threads, items;
+    unsigned depth, unroll;
+    double speed;
+};
+
 struct Tuning {
     /// Each of the device's work-items is a group by itself, and loops over a run of the user's. The driver
     /// then sees no barrier, makes vectors of the loop, and never compiles for a second local size.
@@ -78,6 +88,12 @@ struct Tuning {
 
     /// For tests, from LAZYCL_FORCE_PASSES: a pass runs wherever it is right, whether or not it pays.
     bool forced = false;
+
+    /// What `schedules` may offer: tiles, and counts of rows that go
+    /// together, if their sums fit in so many registers.
+    std::span<const TileShape> tile_shapes{};
+    std::array<unsigned, 2> jammed_rows{8, 4};
+    std::size_t most_jammed_sums = 16;
 
     std::span<const Tiling> tilings;
     /// For matmul_cpu: the rows and the bytes of a row that are held in registers, and how many such panels a

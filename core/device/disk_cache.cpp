@@ -59,18 +59,22 @@ bool is_draft(const fs::path& path) {
 
 } // namespace
 
-DiskCache::DiskCache(const ListedDevice& device) {
+DiskCache::DiskCache(const ListedDevice& device)
+    : DiskCache(device.info, fmt::format("{}\n{}", device.plugin->name, device.version)) {
+    if (device.table.save_binary == nullptr) folder_.clear();
+}
+
+DiskCache::DiskCache(const DeviceInfo& info, std::string_view kind) {
     if (const auto text = environment("LAZYCL_CACHE_LIMIT"); !text.empty()) {
         const auto [end, error] = std::from_chars(text.begin(), text.end(), limit_);
         if (error != std::errc{} || end != text.end())
             throw ArgumentError{fmt::format("LAZYCL_CACHE_LIMIT is '{}', which is no number of bytes", text)};
     }
     const auto root = cache_root();
-    if (root.empty() || limit_ == 0 || device.table.save_binary == nullptr) return;
+    if (root.empty() || limit_ == 0) return;
     folder_ = root / "kernels";
-    const auto& info = device.info;
-    identity_ = fmt::format("{}\n{}\n{}\n{}\n{}\n{}", strict_version(), device.plugin->name, info.vendor,
-                            info.name, info.driver, device.version);
+    identity_ =
+        fmt::format("{}\n{}\n{}\n{}\n{}", strict_version(), kind, info.vendor, info.name, info.driver);
     // Without its version, a new driver would be handed an old one's binaries.
     if (info.driver.empty() || info.name.empty()) folder_.clear();
 }

@@ -9,6 +9,8 @@ class DiskCache {
 public:
     /// Reads LAZYCL_CACHE_DIR and LAZYCL_CACHE_LIMIT, and touches no file.
     explicit DiskCache(const ListedDevice& device);
+    /// For what we find out about a device, in place of its programs.
+    explicit DiskCache(const DeviceInfo& device) : DiskCache(device, "findings") {}
 
     /// An entry's name; empty if there is no cache.
     [[nodiscard]] std::string key(std::string_view source, std::string_view options) const;
@@ -22,6 +24,7 @@ public:
     void store(const std::string& key, std::string_view binary);
 
 private:
+    DiskCache(const DeviceInfo& info, std::string_view kind);
     void write_entry(const std::string& key, std::string_view checksum, std::string_view binary);
     void enforce_limit() const;
 

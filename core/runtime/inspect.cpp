@@ -64,6 +64,8 @@ std::vector<KernelParameter> kernel_parameters(std::string_view code, const Laun
 std::string strict_source(std::string_view code, const Launch& launch) {
     return strict_source(code, launch,
                          {.kind = DeviceInfo::Kind::gpu,
+                          .max_group_items = 256,
+                          .max_group_size = {256, 256, 64},
                           .subnormals = true,
                           .exact_division = true,
                           .doubles = true,

@@ -142,8 +142,8 @@ Linker::StudyPtr Linker::study_of(const graph::KernelSource& source) {
     return study;
 }
 
-Linker::Request Linker::request(std::uint32_t op, const plan::Task& task,
-                                std::span<const std::byte> scalars) {
+Linker::Request Linker::request(std::uint32_t op, const plan::Task& task, std::span<const std::byte> scalars,
+                                Effort effort) {
     Request made{op, &task, call_of(task, scalars)};
     made.fit.fork = task.fork;
     made.views = views_of(task, scalars, port_.info());
@@ -154,6 +154,7 @@ Linker::Request Linker::request(std::uint32_t op, const plan::Task& task,
     if (!task.kernel || runs_as_written(task)) return made;
     made.study = study_of(*task.kernel);
     made.fit = compiler::fit(*made.study, made.call);
+    tune(made, scalars, effort);
     return made;
 }
 
@@ -190,12 +191,16 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
                 ? compiler::lower(checked(task.fused->chain, request.fit.variant), device, request.views)
                 : compiler::lower(*request.study, request.fit.variant, request.views));
         // Refused now, it costs no compile.
-        compiler::private_room(lowered, task.fork, device);
+        compiler::private_room(lowered, request.fit.fork, device);
         code = {std::move(lowered.source), lowered.options, lowered.entry};
     }
     check_arguments(task, executable.lowered ? &*executable.lowered : nullptr, device);
     code.label = task_label(task);
+    const auto now = std::chrono::steady_clock::now();
     executable.code = std::make_shared<const KernelCode>(std::move(code));
+    if (trace_ && executable.lowered)
+        for (const std::string& note : executable.lowered->notes)
+            trace_({"plan", fmt::format("{} ({})", note, executable.code->label), "compiler", now, now});
     executable.limits = port_.prepare(executable.code);
     return std::make_shared<const Executable>(std::move(executable));
 }
@@ -207,7 +212,7 @@ void Linker::complete(Linked& linked, const Request& request, const Executable& 
     const DeviceInfo& device = port_.info();
     const std::size_t limit = executable.limits.max_group_items;
     const bool groups_are_ours = executable.lowered && compiler::target_for(device).tuning.loops_over_items;
-    if (task.kernel && !groups_are_ours && task.fork.group_items() > limit)
+    if (task.kernel && !groups_are_ours && request.fit.fork.group_items() > limit)
         throw Unsupported{
             fmt::format("call to {}: the 'local' size {}x{}x{} has {} work-items, but on {} ({}) this "
                         "kernel can have at most {}.",
@@ -273,6 +278,7 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
     for (std::size_t i = 0; i < requests.size(); ++i) {
         const Request& each = requests[i];
         complete(linked, each, *executables[i]);
+        linked.is_provisional |= each.is_provisional;
         Linked::Dependent dependent{each.op};
         for (std::size_t parameter = 0; parameter < each.call.size(); ++parameter)
             if (const plan::Use& use = each.task->uses[parameter];
@@ -287,24 +293,25 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
     linked.records.close(linked.net);
 }
 
-Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
+Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
+                    Effort effort) {
     std::vector<Request> requests;
     requests.reserve(net.launches.size());
     for (const auto& launch : net.launches)
-        requests.push_back(request(launch.op, schedule.tasks[launch.task], scalars));
+        requests.push_back(request(launch.op, schedule.tasks[launch.task], scalars, effort));
     Linked linked{std::move(net)};
     serve(linked, requests, scalars);
     return linked;
 }
 
-Linked Linker::relink(const Linked& linked, std::span<const std::byte> scalars) {
+Linked Linker::relink(const Linked& linked, std::span<const std::byte> scalars, Effort effort) {
     Linked other{linked.net, {}, linked.records};
     std::vector<Request> requests;
     for (const Linked::Dependent& dependent : linked.dependents) {
         if (dependent.suits(scalars))
             other.dependents.push_back(dependent);
         else
-            requests.push_back(request(dependent.op, *dependent.task, scalars));
+            requests.push_back(request(dependent.op, *dependent.task, scalars, effort));
     }
     serve(other, requests, scalars);
     return other;

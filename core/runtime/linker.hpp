@@ -1,7 +1,11 @@
 #pragma once
 
 #include "runtime/fault_records.hpp"
+#include "runtime/tuner.hpp"
 
+#include <lazycl/runtime.hpp>
+
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <unordered_map>
@@ -23,6 +27,8 @@ struct Linked {
     plan::Net net;
     std::vector<Dependent> dependents;
     FaultRecords records{};
+    /// Full effort may find quicker code for it.
+    bool is_provisional = false;
 
     [[nodiscard]] bool suits(std::span<const std::byte> scalars) const;
 };
@@ -31,11 +37,16 @@ struct Linked {
 /// Thread-safe. It compiles what is missing in parallel, and throws CompileError or Unsupported.
 class Linker {
 public:
-    explicit Linker(OpenCL& port) : port_(port) {}
+    Linker(OpenCL& port, const Options& options)
+        : port_(port), trace_(options.trace), tuner_(port.info(), options.memory_limit == 0) {}
 
-    Linked link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars);
+    Linked link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
+                Effort effort);
     /// The same net for other scalars. Only the launches that don't suit them cost anything.
-    Linked relink(const Linked& linked, std::span<const std::byte> scalars);
+    Linked relink(const Linked& linked, std::span<const std::byte> scalars, Effort effort);
+
+    /// Launches that were made only to be timed.
+    [[nodiscard]] std::uint64_t trials() const { return trials_; }
 
 private:
     struct Executable {
@@ -58,12 +69,16 @@ private:
         compiler::Views views{};
         /// Of a chain, by step.
         std::vector<StudyPtr> studies{};
+        bool is_provisional = false;
     };
 
     [[nodiscard]] bool runs_as_written(const plan::Task& task) const;
     [[nodiscard]] StudyPtr study_of(const graph::KernelSource& source);
     [[nodiscard]] Request request(std::uint32_t op, const plan::Task& task,
-                                  std::span<const std::byte> scalars);
+                                  std::span<const std::byte> scalars, Effort effort);
+    void tune(Request& request, std::span<const std::byte> scalars, Effort effort);
+    [[nodiscard]] ExecutablePtr if_it_runs(const Request& request);
+    [[nodiscard]] std::size_t quickest(std::span<const Request> entrants, std::span<const std::byte> scalars);
     [[nodiscard]] static Key key_of(const Request& request);
     [[nodiscard]] ExecutablePtr build(const Request& request) const;
     [[nodiscard]] std::vector<ExecutablePtr> executables_for(std::span<const Request> requests);
@@ -71,6 +86,9 @@ private:
     void serve(Linked& linked, std::span<const Request> requests, std::span<const std::byte> scalars);
 
     OpenCL& port_;
+    const TraceSink trace_;
+    Tuner tuner_;
+    std::atomic<std::uint64_t> trials_ = 0;
     std::mutex mutex_;
     std::map<Key, ExecutablePtr> executables_;
     /// By the kernel's id.

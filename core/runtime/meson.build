@@ -1,5 +1,6 @@
 core_parts += static_library(
   'runtime',
+  'race.cpp', 'trials.cpp', 'tuner.cpp',
   'batch.cpp', 'capture.cpp', 'dispatch.cpp', 'engine.cpp', 'evaluator.cpp', 'eviction.cpp', 'host_step.cpp',
   'inspect.cpp', 'linker.cpp', 'op_functions.cpp', 'plans.cpp', 'plugin_languages.cpp', 'recorder.cpp',
   'fault_records.cpp', 'recording.cpp', 'runtime.cpp', 'stages.cpp', 'waiting.cpp', 'workers.cpp',

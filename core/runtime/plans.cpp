@@ -34,7 +34,7 @@ Plan::Plan(Linked linked) : Linked(std::move(linked)) {
 }
 
 Plans::Plans(std::shared_ptr<OpenCL> port, const Options& options)
-    : port_(std::move(port)), options_(options), linker_(*port_) {}
+    : port_(std::move(port)), options_(options), linker_(*port_, options) {}
 
 void Plans::note(std::string name, Clock::time_point begin) const {
     if (options_.trace) options_.trace({"plan", std::move(name), "host", begin, Clock::now()});
@@ -47,9 +47,9 @@ PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     auto made = make(capture, capacity);
     if (!made) return nullptr;
 
-    const bool awaits_fusion =
-        options_.fusion == Fusion::automatic && !port_->info().strict && made->net.launches.size() > 1;
-    auto entry = std::make_shared<Entry>(Entry{outline, capture.scalars, made, awaits_fusion});
+    const bool may_improve = options_.fusion == Fusion::automatic && !port_->info().strict &&
+                             (made->net.launches.size() > 1 || made->is_provisional);
+    auto entry = std::make_shared<Entry>(Entry{outline, made, may_improve});
     const std::lock_guard lock{mutex_};
     entries_.push_front(std::move(entry));
     cached_calls_ += outline.call_count();
@@ -65,21 +65,25 @@ PlanPtr Plans::find(const Capture& capture) {
                                     [&](const EntryPtr& entry) { return entry->outline == outline; });
     if (found == entries_.end()) return nullptr;
     entries_.splice(entries_.begin(), entries_, found);
-    // An outline that comes only once would never repay a compile, so fusion waits for its second time.
+    // An outline that comes only once would never repay a compile, so fusion and tuning wait for its second
+    // time.
     const EntryPtr entry = *found;
-    if (entry->awaits_fusion && fusing_ < most_background_compiles && !exiting()) {
-        run_detached([self = shared_from_this(), entry] { self->fuse_in_background(*entry); });
-        entry->awaits_fusion = false;
-        ++fusing_;
+    if (entry->may_improve && improving_ < most_background_compiles && !exiting()) {
+        run_detached([self = shared_from_this(), entry, scalars = capture.scalars] {
+            self->improve_in_background(*entry, scalars);
+        });
+        entry->may_improve = false;
+        ++improving_;
     }
     for (const PlanPtr& plan : {entry->plan, entry->relinked})
         if (plan && plan->suits(capture.scalars)) return plan;
 
     const PlanPtr first = entry->plan;
     lock.unlock();
-    auto relinked = std::make_shared<const Plan>(linker_.relink(*first, capture.scalars));
+    auto relinked = std::make_shared<const Plan>(linker_.relink(*first, capture.scalars, effort()));
     lock.lock();
     if (entry->plan == first) entry->relinked = relinked;
+    entry->may_improve |= options_.fusion == Fusion::automatic && relinked->is_provisional && improving_ == 0;
     return relinked;
 }
 
@@ -90,7 +94,7 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
         auto net = plan::make_net(schedule, device);
         note(fmt::format("{} calls", outline.call_count()), begin);
         if (net.bytes > capacity && outline.call_count() > 1) return nullptr;
-        auto made = finish(std::move(net), schedule, capture.scalars);
+        auto made = finish(std::move(net), schedule, capture.scalars, effort());
         ++made_;
         return made;
     };
@@ -107,32 +111,37 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
     return plan_for(plan::view_slices(schedule, device, least_viewed_bytes), begin);
 }
 
-PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars) {
+PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
+                      Effort effort) {
     // Most slices stay where they first were, and then no batch copies the ops.
     if (auto ops = net.ops_for(scalars)) net.ops = std::move(*ops);
-    return std::make_shared<const Plan>(linker_.link(std::move(net), schedule, scalars));
+    return std::make_shared<const Plan>(linker_.link(std::move(net), schedule, scalars, effort));
 }
 
-void Plans::fuse_in_background(Entry& entry) {
+void Plans::improve_in_background(Entry& entry, std::span<const std::byte> scalars) {
     const auto begin = Clock::now();
+    std::unique_lock lock{mutex_};
+    const bool is_provisional =
+        entry.plan->is_provisional || (entry.relinked && entry.relinked->is_provisional);
+    lock.unlock();
     PlanPtr fused;
     try {
         const auto plain = plan::expand(entry.outline, port_->info());
-        const auto schedule = refined(plain, entry.first_scalars, port_->info());
-        if (schedule.commands() < plain.commands()) {
-            fused = finish(plan::make_net(schedule, port_->info()), schedule, entry.first_scalars);
+        const auto schedule = refined(plain, scalars, port_->info());
+        if (schedule.commands() < plain.commands() || is_provisional) {
+            fused = finish(plan::make_net(schedule, port_->info()), schedule, scalars, Effort::full);
             if (compiler::target_for(port_->info()).tuning.warms_up) warm_up(*fused, schedule);
         }
     } catch (const std::exception& error) {
         // The unfused plan goes on serving, unless only the warm-up failed.
         note(fmt::format("not fused: {}", error.what()), begin);
     }
-    const std::lock_guard lock{mutex_};
+    lock.lock();
     if (fused) {
         entry.plan = std::move(fused);
         entry.relinked = nullptr;
     }
-    --fusing_;
+    --improving_;
 }
 
 /// PoCL makes machine code at a kernel's first launch. A fused kernel whose arguments are all 0 touches

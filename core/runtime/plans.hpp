@@ -26,16 +26,15 @@ public:
     PlanPtr find_or_make(const Capture& capture, std::size_t capacity);
 
     [[nodiscard]] std::uint64_t made() const { return made_; }
-    /// Launches that did nothing but make the driver finish compiling.
-    [[nodiscard]] std::uint64_t warm_ups() const { return warm_ups_; }
+    /// Launches that did nothing but make the driver finish compiling, or time a schedule.
+    [[nodiscard]] std::uint64_t warm_ups() const { return warm_ups_ + linker_.trials(); }
 
 private:
     struct Entry {
         plan::Outline outline;
-        std::vector<std::byte> first_scalars;
         PlanPtr plan;
-        /// With automatic fusion, until that has been started.
-        bool awaits_fusion = false;
+        /// With automatic fusion, until a better plan is being made.
+        bool may_improve = false;
         /// `plan`, as it was last linked again for other scalars.
         PlanPtr relinked{};
     };
@@ -43,8 +42,12 @@ private:
 
     PlanPtr find(const Capture& capture);
     PlanPtr make(const Capture& capture, std::size_t capacity);
-    PlanPtr finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars);
-    void fuse_in_background(Entry& entry);
+    PlanPtr finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
+                   Effort effort);
+    void improve_in_background(Entry& entry, std::span<const std::byte> scalars);
+    [[nodiscard]] Effort effort() const {
+        return options_.fusion == Fusion::always ? Effort::full : Effort::quick;
+    }
     void warm_up(const Plan& plan, const plan::Schedule& schedule);
     void note(std::string name, std::chrono::steady_clock::time_point begin) const;
 
@@ -59,7 +62,7 @@ private:
     /// hash.
     std::list<EntryPtr> entries_;
     std::size_t cached_calls_ = 0;
-    std::size_t fusing_ = 0;
+    std::size_t improving_ = 0;
 };
 
 } // namespace lazycl::runtime

@@ -1,7 +1,8 @@
 // Work-group and sub-group functions. This runs in groups of 80 items. ITEMS is the size of the launch, which
 // may leave the last group with fewer.
 #ifdef DECLARATIONS
-// The sum of 2^24 and `count` - 1 ones, in the stated order: the first 1 is lost, and all others come in pairs.
+// The sum of 2^24 and `count` - 1 ones, in the stated order: the first 1 is lost, and all others come in
+// pairs.
 float in_order(int count) {
     const int first = 1 << (31 - clz(count));
     return (0x1p24f + max(first - 2, 0)) + (count - first);
@@ -26,7 +27,8 @@ CHECK_F(in_order(size), work_group_reduce_add(term));
 CHECK_F(in_order(id + 1), work_group_scan_inclusive_add(term));
 CHECK_F(id == 0 ? 0 : in_order(id), work_group_scan_exclusive_add(term));
 CHECK(id == 0 ? LONG_MIN : id - 6L, work_group_scan_exclusive_max(id - 5L));
-CHECK(id == 0 ? 0x7fc00000 : as_uint(1.0f), as_uint(work_group_scan_inclusive_min(id ? id : as_float(0xffc00001))));
+CHECK(id == 0 ? 0x7fc00000 : as_uint(1.0f),
+      as_uint(work_group_scan_inclusive_min(id ? id : as_float(0xffc00001))));
 CHECK(1, work_group_any(id == 5) + work_group_all(id != 5));
 CHECK(0xffc00007, as_uint(work_group_broadcast(as_float(0xffc00000 + id), 7)));
 

@@ -1,10 +1,15 @@
 // The generic address space and the atomics of OpenCL C 2.0. This runs as 3 groups of 8 items.
 #ifdef DECLARATIONS
 const int everywhere[2] = {5, 6};
-typedef struct { int* at; int step; } cursor;
+typedef struct {
+    int* at;
+    int step;
+} cursor;
 int fetched(const int* from) { return *from; }
 void advance(cursor* c, int value) { *c->at = value, c->at += c->step; }
-int space_of(const void* p) { return 4 * (to_global(p) != NULL) + 2 * (to_local(p) != NULL) + (to_private(p) != NULL); }
+int space_of(const void* p) {
+    return 4 * (to_global(p) != NULL) + 2 * (to_local(p) != NULL) + (to_private(p) != NULL);
+}
 void count_in(volatile atomic_uint* counter) { atomic_fetch_add(counter, 1); }
 #else
 const int id = get_local_id(0);

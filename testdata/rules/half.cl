@@ -2,7 +2,11 @@
 #ifdef DECLARATIONS
 #define H(bits) as_half((ushort)U(bits))
 #define CHECK_H(expected, actual) CHECK(expected, as_ushort(actual))
-typedef struct { char tag; half value; half3 lanes; } half_holder;
+typedef struct {
+    char tag;
+    half value;
+    half3 lanes;
+} half_holder;
 half half_unchanged(half x) { return x; }
 #else
 // Each operator rounds once, to nearest even.

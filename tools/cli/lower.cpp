@@ -15,6 +15,8 @@ int lower_command(const LowerRequest& request) {
     Launch launch = request.launch;
     launch.options += words.str();
     const DeviceInfo any_gpu{.kind = DeviceInfo::Kind::gpu,
+                             .max_group_items = 256,
+                             .max_group_size = {256, 256, 64},
                              .subnormals = true,
                              .exact_division = true,
                              .doubles = true,

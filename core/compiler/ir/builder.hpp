@@ -105,6 +105,8 @@ private:
 
 /// The bits of a pure instruction whose operands are all constants, if they can be known.
 std::optional<std::uint64_t> fold(const Instruction& instruction);
+/// The same with these bits for its operands.
+std::optional<std::uint64_t> fold(const Instruction& instruction, const std::array<std::uint64_t, 3>& bits);
 /// A simpler value that a pure instruction equals, or null. It may put a constant operand second, and it
 /// sets `lanes`.
 Value simplified(Builder& b, Instruction& instruction);

@@ -104,6 +104,10 @@ std::optional<std::uint64_t> fold(const Instruction& it) {
         if (!it.operands[i]->is(Opcode::constant)) return std::nullopt;
         bits[i] = it.operands[i]->bits;
     }
+    return fold(it, bits);
+}
+
+std::optional<std::uint64_t> fold(const Instruction& it, const std::array<std::uint64_t, 3>& bits) {
     if (it.is(Opcode::bitcast) || it.is(Opcode::at_most) || it.is(Opcode::uniform)) return bits[0];
     if (it.is(Opcode::math)) {
         std::uint64_t stored = 0;

@@ -1,5 +1,7 @@
 #include "compiler/passes/entries.hpp"
 
+#include "compiler/passes/passes.hpp"
+
 #include <algorithm>
 
 namespace lazycl::compiler {
@@ -86,6 +88,21 @@ void StepChecks::take_word() const {
     if (!offset_) return;
     offset_->bits = b.routine.parameters.size();
     b.routine.parameters.push_back({.value = offset_});
+}
+
+void wrap_kernel(Unit& unit, const std::function<void(Builder&, Item&, const std::vector<Actual>&)>& work) {
+    const Routine& inner = unit.root();
+    Routine& outer = add_routine(unit, Routine::Role::kernel, inner.name);
+    Builder b(outer);
+    const std::vector<Actual> actuals = relay_all(b, inner);
+    Item item(b);
+    for (unsigned d = 0; d < 3; ++d) {
+        item.id[d] = outer.ask({Builtin::get_global_id, d});
+        item.size[d] = outer.ask({Builtin::get_global_size, d});
+    }
+    item.dimensions = outer.ask({Builtin::get_work_dim});
+    work(b, item, actuals);
+    inline_calls(unit);
 }
 
 OwnRun::OwnRun(Builder& b, Value size, unsigned dimension) {

@@ -48,6 +48,10 @@ private:
     Value offset_ = nullptr;
 };
 
+/// Gives the unit a new kernel, whose body `work` builds, and inlines the old one where that calls it. The
+/// item starts as the new kernel's own, in a launch with no offset.
+void wrap_kernel(Unit& unit, const std::function<void(Builder&, Item&, const std::vector<Actual>&)>& work);
+
 /// The share of `size` ids that falls to this one of the device's groups, in one dimension.
 class OwnRun {
 public:

@@ -39,12 +39,21 @@ bool conflicts(const Instruction& access, const Instruction& other) {
     return !apart && (access.is(Opcode::store) || other.is(Opcode::store));
 }
 
+unsigned alignment_of(const Instruction& access, const Affine& offset) {
+    std::uint64_t low_bits = 16 | offset.constant;
+    for (const auto& term : offset.terms) low_bits |= term.second;
+    // An object of unknown size may be a function's view of the middle of another.
+    const bool starts_aligned =
+        access.object() && access.object()->bytes != 0 && access.access.space == AddressSpace::local;
+    return std::max<unsigned>(access.access.alignment, starts_aligned ? low_bits & -low_bits : 1);
+}
+
 /// The positions of the accesses that make a wide one with that at `first`, in the order of their offsets.
 std::vector<std::size_t> neighbours(const Region& region, std::size_t first, unsigned wide_bytes) {
     const Instruction& leader = *region[first];
-    const unsigned most = std::min<unsigned>(wide_bytes, leader.access.alignment) / leader.access.bytes;
     std::vector<std::size_t> found{first};
-    const Affine start = most > 1 ? affine(leader.operands[0]) : Affine{};
+    const Affine start = affine(leader.operands[0]);
+    const unsigned most = std::min(wide_bytes, alignment_of(leader, start)) / leader.access.bytes;
     for (std::size_t at = first + 1; at < std::min(region.size(), first + reach) && found.size() < most;
          ++at) {
         if (!region[at]) continue;
@@ -66,11 +75,13 @@ void merge_in(Routine& routine, Region& region, unsigned wide_bytes) {
     for (std::size_t at = 0; at < old.size(); ++at) {
         if (!old[at]) continue;
         for (Region& inner : old[at]->regions) merge_in(routine, inner, wide_bytes);
-        const auto members =
-            may_be_merged(*old[at]) ? neighbours(old, at, wide_bytes) : std::vector<std::size_t>{};
+        const auto members = wide_bytes != 0 && may_be_merged(*old[at]) ? neighbours(old, at, wide_bytes)
+                                                                        : std::vector<std::size_t>{};
         if (members.size() > 1) {
             Instruction wide = *old[at];
             wide.access.lanes = members.size();
+            wide.access.alignment =
+                std::max<unsigned>(wide.access.alignment, wide.access.lanes * wide.access.bytes);
             if (wide.is(Opcode::store)) {
                 wide.operands.resize(2);
                 for (const std::size_t member : members)

@@ -42,9 +42,19 @@ void pair_sines(Unit& unit);
 void share_divisors(Unit& unit);
 void pool_doubles(Unit& unit);
 
+// Reordering work-items.
+/// In forget_groups.cpp.
+bool shares_with_group(const Unit& unit);
+void forget_groups(Unit& unit, const std::array<std::size_t, 3>& local);
+void split_ids(Unit& unit, const Reordering& order);
+void swap_dimensions(Unit& unit);
+void jam_rows(Unit& unit, unsigned rows);
+void stage_loops(Unit& unit, const Tile& tile);
+
 // Each of these adds an entry that calls the root. `dispatch` gives the entry's hidden words.
 void launch_items(Unit& unit, Form form, const Tuning& tuning);
 void launch_groups(Unit& unit, const clc::Kernel& kernel, const Variant& variant, const Tuning& tuning);
+void launch_tiles(Unit& unit, const Tile& tile);
 /// In fuse_elements.cpp. A `width` of 1 gains nothing over `launch_items`.
 void launch_wide(Unit& unit, const clc::Kernel& kernel, unsigned width);
 unsigned elements_to_an_item(const clc::Kernel& kernel, const Tuning& tuning);

@@ -1,4 +1,5 @@
-// A mask is an int for each lane, with all bits set or none. Only drivers that are built on Clang get vectors.
+// A mask is an int for each lane, with all bits set or none. Only drivers that are built on Clang get
+// vectors.
 #define LZ_CAST(x, T) __builtin_convertvector(x, T)
 #define LZ_OR4(m) ((m).lo | (m).hi).lo | ((m).lo | (m).hi).hi
 #define LZ_OR8(m) LZ_OR4((m).lo | (m).hi)
@@ -12,22 +13,34 @@
 // The language has no masked load or store, but LLVM makes one of these two loops where the processor has it.
 #define LZ_PRAGMA(text) _Pragma(#text)
 #define LZ_LOAD(SPACE, T, N)                                                                                 \
-    __attribute__((noinline))                                                                                \
-    static T##N lz_LOAD_##SPACE##_##T##N(const SPACE uchar* p, ulong at, int##N m) {                         \
+    __attribute__((noinline)) static T##N lz_LOAD_##SPACE##_##T##N(const SPACE uchar* p, ulong at,           \
+                                                                   int##N m) {                               \
         typedef T __attribute__((may_alias)) element;                                                        \
-        union { T##N all; T each[N]; } x;                                                                    \
-        const union { int##N all; int each[N]; } mask = {m};                                                 \
+        union {                                                                                              \
+            T##N all;                                                                                        \
+            T each[N];                                                                                       \
+        } x;                                                                                                 \
+        const union {                                                                                        \
+            int##N all;                                                                                      \
+            int each[N];                                                                                     \
+        } mask = {m};                                                                                        \
         const SPACE element* first = (const SPACE element*)(p + at);                                         \
         LZ_PRAGMA(clang loop vectorize_width(N) unroll(disable))                                             \
         for (uint lane = 0; lane < N; ++lane) x.each[lane] = mask.each[lane] < 0 ? first[lane] : (T)0;       \
         return x.all;                                                                                        \
     }
 #define LZ_STORE(SPACE, T, N)                                                                                \
-    __attribute__((noinline))                                                                                \
-    static void lz_STORE_##SPACE##_##T##N(SPACE uchar* p, ulong at, int##N m, T##N all) {                    \
+    __attribute__((noinline)) static void lz_STORE_##SPACE##_##T##N(SPACE uchar* p, ulong at, int##N m,      \
+                                                                    T##N all) {                              \
         typedef T __attribute__((may_alias)) element;                                                        \
-        const union { T##N all; T each[N]; } x = {all};                                                      \
-        const union { int##N all; int each[N]; } mask = {m};                                                 \
+        const union {                                                                                        \
+            T##N all;                                                                                        \
+            T each[N];                                                                                       \
+        } x = {all};                                                                                         \
+        const union {                                                                                        \
+            int##N all;                                                                                      \
+            int each[N];                                                                                     \
+        } mask = {m};                                                                                        \
         SPACE element* first = (SPACE element*)(p + at);                                                     \
         LZ_PRAGMA(clang loop vectorize_width(N) unroll(disable))                                             \
         for (uint lane = 0; lane < N; ++lane)                                                                \
@@ -35,11 +48,17 @@
     }
 // These two visit the lanes of the mask, upwards.
 #define LZ_GATHER(SPACE, T, N)                                                                               \
-    __attribute__((noinline, cold))                                                                          \
-    static T##N lz_GATHER_##SPACE##_##T##N(const SPACE uchar* p, ulong##N at, int##N m) {                    \
+    __attribute__((noinline, cold)) static T##N lz_GATHER_##SPACE##_##T##N(const SPACE uchar* p,             \
+                                                                           ulong##N at, int##N m) {          \
         typedef T __attribute__((may_alias)) element;                                                        \
-        union { T##N all; T each[N]; } x = {(T##N)0};                                                        \
-        const union { ulong##N all; ulong each[N]; } offsets = {at};                                         \
+        union {                                                                                              \
+            T##N all;                                                                                        \
+            T each[N];                                                                                       \
+        } x = {(T##N)0};                                                                                     \
+        const union {                                                                                        \
+            ulong##N all;                                                                                    \
+            ulong each[N];                                                                                   \
+        } offsets = {at};                                                                                    \
         for (uint left = lz_bits##N(m); left != 0; left &= left - 1) {                                       \
             const uint lane = __builtin_ctz(left);                                                           \
             x.each[lane] = *(const SPACE element*)(p + offsets.each[lane]);                                  \
@@ -47,11 +66,17 @@
         return x.all;                                                                                        \
     }
 #define LZ_SCATTER(SPACE, T, N)                                                                              \
-    __attribute__((noinline, cold))                                                                          \
-    static void lz_SCATTER_##SPACE##_##T##N(SPACE uchar* p, ulong##N at, int##N m, T##N all) {               \
+    __attribute__((noinline, cold)) static void lz_SCATTER_##SPACE##_##T##N(SPACE uchar* p, ulong##N at,     \
+                                                                            int##N m, T##N all) {            \
         typedef T __attribute__((may_alias)) element;                                                        \
-        const union { T##N all; T each[N]; } x = {all};                                                      \
-        const union { ulong##N all; ulong each[N]; } offsets = {at};                                         \
+        const union {                                                                                        \
+            T##N all;                                                                                        \
+            T each[N];                                                                                       \
+        } x = {all};                                                                                         \
+        const union {                                                                                        \
+            ulong##N all;                                                                                    \
+            ulong each[N];                                                                                   \
+        } offsets = {at};                                                                                    \
         for (uint left = lz_bits##N(m); left != 0; left &= left - 1) {                                       \
             const uint lane = __builtin_ctz(left);                                                           \
             *(SPACE element*)(p + offsets.each[lane]) = x.each[lane];                                        \

@@ -22,8 +22,8 @@ kernel void look_up(global int* out, global const int* x) {
 constant short primes[3] = {2, 3, 5};
 
 /// Work-item (1, 1) goes out of bounds by `by` in the way that `which` picks.
-kernel void ways(global int* out, constant int* given, local int* shared, global const float4* vectors, int which,
-                 int by) {
+kernel void ways(global int* out, constant int* given, local int* shared, global const float4* vectors,
+                 int which, int by) {
     local int tile[8];
     int own[4] = {1, 2, 3, 4}, other[2] = {5, 6};
     int k = get_global_id(0) == 1 && get_global_id(1) == 1 ? by : 0, sum = 0;
@@ -36,7 +36,9 @@ kernel void ways(global int* out, constant int* given, local int* shared, global
     if (which == 5) sum = length(vectors[1 + k]);
     if (which == 6) sum = maybe[4];
     if (which == 7) sum = vectors[(long)k << 60].x;
-    if (which == 8) { int unused = given[1 + k]; }
+    if (which == 8) {
+        int unused = given[1 + k];
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (which == 9) tile[7 + k] = 1;
     if (which == 10) atomic_add(shared - k, 1);

@@ -1,6 +1,6 @@
 // Kernels that a CPU runs in lanes. Each takes the same arguments: `x` and `k` have exactly `n` elements, and
 // `k` is in 0..99.
-#define ARGUMENTS global float* out, global const float* x, global const int* k, int n
+#define ARGUMENTS global float *out, global const float *x, global const int *k, int n
 
 float churn(float y, int rounds) {
     for (int j = 0; j < rounds; j++) y = y * 0.75f + 0.5f;
@@ -53,7 +53,8 @@ kernel void arrays_and_math(ARGUMENTS) {
     } own;
     for (int j = 0; j < 6; j++) own.reals[j] = churn(x[i], j + (n & 1));
     if (k[i] > 30) own.bytes[4 * (k[i] % 6)] ^= k[i];
-    out[i] = own.reals[k[i] % 6] + own.reals[n % 6] + sin(k[i] > 90 ? x[i] * 1e30f : x[i]) + (int)(x[i] * 4e9f);
+    out[i] =
+        own.reals[k[i] % 6] + own.reals[n % 6] + sin(k[i] > 90 ? x[i] * 1e30f : x[i]) + (int)(x[i] * 4e9f);
 }
 
 kernel void interleaved(ARGUMENTS) {

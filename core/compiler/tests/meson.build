@@ -1,6 +1,9 @@
 test(
   'passes',
-  executable('passes_test', 'ir_test.cpp', 'passes_test.cpp', 'float_passes_test.cpp', dependencies: [test_dep, compiler_dep], kwargs: test_options),
+  executable(
+    'passes_test', 'float_passes_test.cpp', 'ir_test.cpp', 'passes_test.cpp', 'schedules_test.cpp',
+    dependencies: [test_dep, compiler_dep], kwargs: test_options,
+  ),
   suite: 'host', timeout: 120,
 )
 

@@ -93,8 +93,8 @@ BOOST_AUTO_TEST_CASE(a_decimal_comma_locale_changes_nothing) {
 
 BOOST_AUTO_TEST_CASE(a_half_argument_is_rounded_once_and_saved_as_it_is) {
     const std::pair<const char*, std::uint16_t> cases[] = {
-        {"0.1", 0x2e66},    {"1.00048828125", 0x3c00}, {"1.000488281250000000000000001", 0x3c01},
-        {"-0", 0x8000},     {"70000", 0x7c00},         {R"({"number": "nan"})", 0x7e00},
+        {"0.1", 0x2e66}, {"1.00048828125", 0x3c00}, {"1.000488281250000000000000001", 0x3c01},
+        {"-0", 0x8000},  {"70000", 0x7c00},         {R"({"number": "nan"})", 0x7e00},
         {"6e-8", 1}};
     for (const auto& [text, bits] : cases) {
         const Blob given = define(echo_of("half2", text));

@@ -55,7 +55,8 @@ __kernel void flux(__global float* fluxes, __global const int* neighbours, __glo
         normal.z = normals[i + (j + 2 * FACES) * n];
         if (nb >= 0) {
             read_cell(state, nb, n, &other);
-            float viscosity = -sqrt(inner(normal, normal)) * 0.1f * (own.speed + other.speed + own.sound + other.sound);
+            float viscosity =
+                -sqrt(inner(normal, normal)) * 0.1f * (own.speed + other.speed + own.sound + other.sound);
             density += viscosity * (own.density - other.density);
             energy += viscosity * (own.energy - other.energy);
             momentum.x += viscosity * (own.momentum.x - other.momentum.x);

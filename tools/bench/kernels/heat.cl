@@ -40,9 +40,10 @@ __kernel void heat(__global float* next, __global const float* now, __global con
         if (WITHIN(tx, i + 1, TILE - i - 2) && WITHIN(ty, i + 1, TILE - i - 2) && WITHIN(tx, x0, x1) &&
             WITHIN(ty, y0, y1)) {
             done = true;
-            fresh[ty][tx] = t[ty][tx] + gain * (p[ty][tx] + (t[south][tx] + t[north][tx] - 2.0f * t[ty][tx]) * gy +
-                                                (t[ty][east] + t[ty][west] - 2.0f * t[ty][tx]) * gx +
-                                                (ambient - t[ty][tx]) * gz);
+            fresh[ty][tx] =
+                t[ty][tx] +
+                gain * (p[ty][tx] + (t[south][tx] + t[north][tx] - 2.0f * t[ty][tx]) * gy +
+                        (t[ty][east] + t[ty][west] - 2.0f * t[ty][tx]) * gx + (ambient - t[ty][tx]) * gz);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         if (i == steps - 1) break;

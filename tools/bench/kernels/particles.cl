@@ -32,7 +32,8 @@ __kernel void particles(__global Four* force, __global const Four* place, __glob
         w = tx;
         while (w < PER_BOX) {
             for (int j = 0; j < PER_BOX; j++) {
-                float r2 = home[w].v + away[j].v - (home[w].x * away[j].x + home[w].y * away[j].y + home[w].z * away[j].z);
+                float r2 = home[w].v + away[j].v -
+                           (home[w].x * away[j].x + home[w].y * away[j].y + home[w].z * away[j].z);
                 float potential = exp(-a2 * r2);
                 float fs = 2 * potential;
                 force[first + w].v += q[j] * potential;

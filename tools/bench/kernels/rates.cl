@@ -1,5 +1,6 @@
-// The Arrhenius rates of forty reactions at each point of a grid, written out as a generator of mechanisms would.
-#define RATE(r) rate[((r) - 1) * n + get_global_id(0)]
+// The Arrhenius rates of forty reactions at each point of a grid, written out as a generator of mechanisms
+// would.
+#define RATE(r) rate[((r)-1) * n + get_global_id(0)]
 
 __kernel void rates(__global float* rate, __global const float* temperature, float scale, int n) {
     const float t = 900.0f + temperature[get_global_id(0)] * scale;

@@ -1,5 +1,6 @@
 // A sum for each group: every item strides over the input, and a tree in local memory adds them up.
-__kernel void reduction(__global float* sums, __global const float* x, __local float* part, const unsigned int n) {
+__kernel void reduction(__global float* sums, __global const float* x, __local float* part,
+                        const unsigned int n) {
     const unsigned int tid = get_local_id(0);
     const unsigned int size = get_local_size(0);
     const unsigned int stride = size * 2 * get_num_groups(0);

@@ -2,6 +2,7 @@
 
 #include "group.hpp"
 #include "images.hpp"
+#include "loop_nests.hpp"
 #include "overruns.hpp"
 
 #include <algorithm>
@@ -304,6 +305,7 @@ Family family_of(std::uint64_t seed) {
     using enum Family;
     constexpr std::array families{groups, groups,     lone_items, groups,     wide_chain,
                                   groups, lone_items, images,     wide_chain, small_chain};
+    if (seed % 20 == 12) return loop_nests;
     return families[seed % families.size()];
 }
 
@@ -311,6 +313,7 @@ Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilitie
     // Without floats, the seed gives a small chain.
     if (family_of(seed) == Family::images && abilities.floats)
         return generate_with_images(seed, kernels, abilities);
+    if (family_of(seed) == Family::loop_nests) return generate_loop_nests(seed, kernels, abilities, overruns);
     ProgramWriter writer(seed, abilities);
     if (overruns) writer.plant_overruns();
     return std::move(writer).write(kernels);

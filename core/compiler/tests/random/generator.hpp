@@ -16,10 +16,12 @@ enum class Family : std::uint16_t {
     small_chain,
     /// Calls that read and write images, each of which reads the one before.
     images,
+    /// See loop_nests.hpp.
+    loop_nests,
 };
 
-/// Of ten seeds in a row, four give groups, two lone items, two a wide chain, one a small chain and one
-/// images.
+/// Of ten seeds in a row, four give groups, two a wide chain, one a small chain, one images and two lone
+/// items. Of the last, every fourth gives loop nests instead.
 Family family_of(std::uint64_t seed);
 
 /// A seed gives the same program wherever the abilities are the same.

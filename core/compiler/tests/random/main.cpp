@@ -55,6 +55,7 @@ struct Tally {
         with_barriers += program.with_barriers;
         fused += verdict.fused;
         overran += verdict.overran ? 1 : 0;
+        for (const auto& [pass, kernels] : verdict.passes) passes[pass] += kernels;
     }
 
     [[nodiscard]] std::string line() const {
@@ -62,12 +63,14 @@ struct Tally {
             "kernels: {} equal, of which {} with barriers, {} fused; programs:", equal, with_barriers, fused);
         for (std::size_t i = 0; i < programs.size(); ++i)
             text += fmt::format("{} {} {}", i == 0 ? "" : ",", programs[i], outcome_names[i]);
+        for (const auto& [pass, kernels] : passes) text += fmt::format("; {} {}", pass, kernels);
         return overran == 0 ? text
                             : fmt::format("{}; {} of the equal ones went out of bounds", text, overran);
     }
 
     std::uint64_t equal = 0, with_barriers = 0, fused = 0, overran = 0;
     std::array<std::uint64_t, outcome_names.size()> programs{};
+    std::map<std::string, std::uint64_t> passes;
     bool clean = true;
 };
 
@@ -168,11 +171,10 @@ int main(int argc, char** argv) try {
     run.add_option("programs", settings.programs)->required();
     run.add_option("-j,--jobs", settings.jobs, "Programs at a time")->check(CLI::Range(1, 256));
     run.add_flag("--as-gpu", settings.as_gpu, "Give the device the code that is written for GPUs");
-    const std::map<std::string, Family> families{{"groups", Family::groups},
-                                                 {"images", Family::images},
-                                                 {"lone-items", Family::lone_items},
-                                                 {"wide-chain", Family::wide_chain},
-                                                 {"small-chain", Family::small_chain}};
+    const std::map<std::string, Family> families{
+        {"groups", Family::groups},         {"images", Family::images},
+        {"lone-items", Family::lone_items}, {"loop-nests", Family::loop_nests},
+        {"wide-chain", Family::wide_chain}, {"small-chain", Family::small_chain}};
     run.add_option("--only", settings.families, "Skip the seeds of other families")
         ->delimiter(',')
         ->transform(CLI::CheckedTransformer(families));

@@ -9,6 +9,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <mutex>
 #include <regex>
 #include <sstream>
 
@@ -64,6 +65,7 @@ struct Results {
     /// The message for an access out of bounds, if one was planted.
     std::string fault;
     bool warned = false;
+    std::map<std::string, unsigned> passes;
 };
 
 /// Returns what is kept, and holds nothing else.
@@ -107,7 +109,14 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
 
 Results evaluate(const Port& port, const Program& program, const std::vector<Bytes>& inputs,
                  lazycl::Bounds bounds) {
-    const lazycl::Runtime lz{port, {.fusion = lazycl::Fusion::always}};
+    // The Runtime lives on in the results.
+    const auto notes = std::make_shared<std::pair<std::mutex, std::map<std::string, unsigned>>>();
+    const auto count = [notes](const lazycl::TraceEvent& event) {
+        const std::lock_guard lock{notes->first};
+        if (event.category == "plan" && event.track == "compiler")
+            ++notes->second[event.name.substr(0, event.name.find(':'))];
+    };
+    const lazycl::Runtime lz{port, {.fusion = lazycl::Fusion::always, .trace = count}};
     Results results = make_calls(lz, program, inputs, bounds);
     for (const auto& group : lz.fused_groups(results.blobs))
         if (group.size() > 1 && !port->info().strict) results.fused += group.size();
@@ -120,8 +129,19 @@ Results evaluate(const Port& port, const Program& program, const std::vector<Byt
             throw;
         results.blobs.clear();
     }
+    results.passes = notes->second;
     results.warned = lz.stats().stray_loads != 0;
     return results;
+}
+
+Port posing_as_a_gpu(const Port& port) {
+    const auto posing = std::make_shared<PosingPort>(port);
+    // `reference` checks what we print for NVIDIA, for overruns and races too.
+    if (std::exchange(posing->claimed.strict, false)) {
+        posing->claimed.vendor = "NVIDIA";
+        posing->claimed.driver = "580";
+    }
+    return posing;
 }
 
 /// What a driver must give. Where it reads zero and warns, `reference` does the one or throws.
@@ -161,7 +181,9 @@ Verdict compare(const Results& expected, const Results& actual, lazycl::Bounds b
         return {Outcome::differing, fmt::format("{}, {} {}, is {:#x}, not {:#x}", expected.names[i],
                                                 name_of(expected.blobs[i].type()), index, got, want)};
     }
-    return {.fused = actual.fused, .overran = expected.warned || !expected.fault.empty()};
+    return {.fused = actual.fused,
+            .overran = expected.warned || !expected.fault.empty(),
+            .passes = actual.passes};
 }
 
 } // namespace
@@ -215,7 +237,7 @@ Verdict judge(const Program& program, const std::function<Port()>& device) {
         if (!blob.reproducible()) return {Outcome::invalid, "its result depends on the order of work-items"};
     try {
         Port port = device();
-        if (program.as_gpu) port = std::make_shared<PosingPort>(port);
+        if (program.as_gpu) port = posing_as_a_gpu(port);
         if (port->info().strict && program.overruns != Program::Planted::none &&
             bounds == lazycl::Bounds::unset)
             bounds = lazycl::Bounds::zero;

@@ -5,6 +5,8 @@
 
 #include <lazycl/runtime.hpp>
 
+#include <map>
+
 namespace random_kernels {
 
 struct Program {
@@ -26,7 +28,7 @@ struct Program {
     };
 
     std::uint64_t seed = 0;
-    /// The device claims to be a GPU.
+    /// The device claims to be a GPU. `reference` claims to be NVIDIA's, and runs what we print for that.
     bool as_gpu = false;
     std::string options;
     unsigned kernels = 0;
@@ -73,6 +75,8 @@ struct Verdict {
     unsigned fused = 0;
     /// `reference` found an access out of bounds.
     bool overran = false;
+    /// How many kernels each pass has left a note on.
+    std::map<std::string, unsigned> passes{};
 };
 
 using Port = std::shared_ptr<lazycl::OpenCL>;

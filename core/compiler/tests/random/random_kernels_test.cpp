@@ -1,6 +1,7 @@
 // A few random kernels of each family give the bits of `reference` on the suite's backend. main.cpp makes
 // long runs.
 #include "generator.hpp"
+#include "loop_nests.hpp"
 #include "tests/posing_port.hpp"
 
 #include <lazycl/devices.hpp>
@@ -44,6 +45,24 @@ BOOST_AUTO_TEST_CASE(planted_overruns_are_met_as_on_reference) {
         overran += verdict.overran ? 1 : 0;
     }
     BOOST_TEST(overran > 0U);
+}
+
+BOOST_AUTO_TEST_CASE(loop_nests_meet_each_pass_and_match_reference) {
+    setenv("LAZYCL_FORCE_PASSES", "1", 1);
+    const Port port = lazycl::open_backend("");
+    std::map<std::string, unsigned> passes;
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+        Program program = generate_loop_nests(seed, 5, abilities_of(port->info()), seed == 2);
+        program.as_gpu = port->info().strict;
+        const Verdict verdict = judge(program, [&] { return Port{port}; });
+        BOOST_TEST((verdict.outcome == Outcome::equal), verdict.detail << "\n" << to_text(program));
+        for (const auto& [pass, kernels] : verdict.passes) passes[pass] += kernels;
+    }
+    unsetenv("LAZYCL_FORCE_PASSES");
+    const bool tiles = port->info().strict || port->info().kind == lazycl::DeviceInfo::Kind::gpu;
+    for (const char* pass :
+         {"forget_groups", "split_ids", "swap_dimensions", tiles ? "stage_loops" : "jam_rows"})
+        BOOST_TEST(passes[pass] > 0U, pass);
 }
 
 // These have shown a driver's mistake.
