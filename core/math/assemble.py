@@ -40,7 +40,9 @@ def with_sure_functions(text: str) -> str:
     for name, way, parameters in re.findall(GUESS, text):
         arguments = ", ".join(parameter.split()[-1] for parameter in parameters.split(","))
         otherwise = SINCOS_AGAIN if name == "sincos" else f"guess.value = lzm_{name}_again({arguments});"
-        text += SURE.format(name=name, way=way, parameters=parameters, arguments=arguments, otherwise=otherwise)
+        text += SURE.format(
+            name=name, way=way, parameters=parameters, arguments=arguments, otherwise=otherwise
+        )
     return text
 
 

@@ -133,7 +133,8 @@ half lz_half_fma(half a, half b, half c) {
 half lz_half_nextafter(half x, half y) {
     if (x != x || y != y) return NAN;
     if (x == y) return y;
-    return as_half((ushort)(x == 0 ? (as_ushort(y) & 0x8000) + 1 : as_ushort(x) + (x<y == x> 0 ? 1 : -1)));
+    return as_half(
+        (ushort)(x == 0 ? (as_ushort(y) & 0x8000) + 1 : as_ushort(x) + ((x < y) == (x > 0) ? 1 : -1)));
 }
 half lz_half_bitselect(half a, half b, half c) {
     return as_half(bitselect(as_ushort(a), as_ushort(b), as_ushort(c)));
