@@ -129,7 +129,6 @@ void empty_image(const lazycl_order& order, const lazycl_arg& to, cl_mem image) 
 }
 
 /// Each image is made for this launch: filled from its buffer before, and copied back after if it is written.
-/// The driver keeps it until those commands have finished.
 void launch_with_images(const lazycl_order& order, const lazycl_launch& wanted) {
     std::vector<lazycl_arg> args(wanted.arg_count);
     std::vector<const lazycl_arg*> pointers;
@@ -160,6 +159,9 @@ void launch_with_images(const lazycl_order& order, const lazycl_launch& wanted) 
         if (image == written.back().second) step.done = order.done;
         empty_image(step, *given, image);
     }
+    // A driver should keep an image until its commands have finished. PoCL 3 frees one that lies over a
+    // buffer.
+    if (order.device->found.is_pocl_cpu) finish(order.queue);
 }
 
 } // namespace

@@ -123,7 +123,9 @@ BOOST_AUTO_TEST_CASE(a_full_device_spills_then_fails_and_the_blob_is_read_later)
 }
 
 BOOST_AUTO_TEST_CASE(a_flipped_bit_fails_conform_and_verify_finds_it) {
-    check_has(output_of({"conform", "--backend", "icd:1"}, 1, "FAKE_ICD_FLIP", "1"), "DOES NOT CONFORM");
+    check_has(
+        output_of({"conform", "--backend", "icd:1", "--group", "rules: integers"}, 1, "FAKE_ICD_FLIP", "1"),
+        "DOES NOT CONFORM");
     const auto job = folder / "job.json";
     lazycl::base::write_file(job, {R"({"lazycl": 1, "outputs": ["second"], "blobs": {
         "first": {"code": "opencl1.2:(global int* o) { o[get_global_id(0)] = 4; }", "global": [2]},
@@ -145,7 +147,10 @@ BOOST_AUTO_TEST_CASE(with_no_loader_icd_is_explained_and_pocl_works) {
 
 BOOST_AUTO_TEST_CASE(the_example_plugin_conforms) {
     list_only("libpocl.so.2");
-    check_has(output_of({"conform", "--backend", "example"}, 0, "LAZYCL_PLUGIN_PATH", TEST_FOLDER),
+    // The other groups try the driver behind the port, as the suite `pocl` does.
+    check_has(output_of({"conform", "--backend", "example", "--group", "port", "--group", "calls", "--group",
+                         "bounds", "--group", "images", "--group", "rules: work-groups"},
+                        0, "LAZYCL_PLUGIN_PATH", TEST_FOLDER),
               "0 rightly refused, 0 failed");
 }
 

@@ -83,8 +83,9 @@ std::optional<std::size_t> primary_output(const clc::Kernel& kernel) {
 std::string kernel_label(const clc::Kernel& kernel, const std::string& file) {
     const std::string name =
         kernel.name == "lazycl_kernel" ? "a nameless kernel" : fmt::format("'{}'", kernel.name);
-    return file.empty() ? name
-                        : fmt::format("{} ({})", name, std::filesystem::path{file}.filename().string());
+    const std::string file_name = std::filesystem::path{file}.filename().string();
+    // Code that stands in a job has a folder, for its includes, but no file.
+    return file.empty() || file_name == "<code>" ? name : fmt::format("{} ({})", name, file_name);
 }
 
 std::shared_ptr<const std::string> doubt_about(const clc::Kernel& kernel, const clc::Source& source) {

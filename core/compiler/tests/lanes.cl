@@ -33,6 +33,7 @@ kernel void uneven_loops(ARGUMENTS) {
                     break;
                 }
                 y -= 0.7f;
+                if (rounds > 30) break;
             } else if (++b > 9) {
                 break;
             }

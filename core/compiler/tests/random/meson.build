@@ -22,6 +22,7 @@ backend_tests += {'random kernels': executable(
 
 test(
   'random kernel tools',
-  executable('random_tools_test', 'proofs_test.cpp', 'tools_test.cpp', dependencies: [test_dep, random_kernels_dep], kwargs: test_options),
+  # In this order, since the tools fork, which no process may do once it has used a device.
+  executable('random_tools_test', 'tools_test.cpp', 'proofs_test.cpp', dependencies: [test_dep, random_kernels_dep], kwargs: test_options),
   env: test_env, depends: module_targets, suite: 'reference', timeout: 900,
 )

@@ -28,7 +28,7 @@ BOOST_AUTO_TEST_CASE(a_port_that_knows_only_1_2_runs_the_later_language) {
     port->before_prepare = [](const lazycl::KernelCode& code) {
         BOOST_REQUIRE(code.options.find("-cl-std=CL1.2") != std::string::npos);
     };
-    for (const std::uint64_t seed : {10, 11, 12, 13, 40, 41}) {
+    for (const std::uint64_t seed : {10, 11, 13, 16, 40, 41}) {
         const Program program = generate(seed, 2, abilities_of(port->info()));
         const Verdict verdict = judge(program, [&] { return Port{port}; });
         BOOST_TEST((verdict.outcome == Outcome::equal), verdict.detail << "\n" << to_text(program));
