@@ -26,7 +26,9 @@ BOOST_AUTO_TEST_CASE(a_port_that_knows_only_1_2_runs_the_later_language) {
     const auto port = std::make_shared<PosingPort>(lazycl::open_backend("reference"));
     port->claimed.later_language = false;
     port->before_prepare = [](const lazycl::KernelCode& code) {
-        BOOST_REQUIRE(code.options.find("-cl-std=CL1.2") != std::string::npos);
+        // Our own kernels, which round exact sums, name no version.
+        BOOST_REQUIRE_MESSAGE(code.options.find("-cl-std=") == code.options.find("-cl-std=CL1.2"),
+                              code.label);
     };
     for (const std::uint64_t seed : {10, 11, 13, 16, 40, 41}) {
         const Program program = generate(seed, 2, abilities_of(port->info()));
