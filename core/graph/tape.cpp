@@ -112,7 +112,8 @@ Blob Tape::token(std::span<const VaryingNumber> lanes, bool is_list) {
 
 Script::Source Tape::source_of(const Blob& blob) {
     const auto next = static_cast<std::uint32_t>(script_.constants.size());
-    const auto [known, is_new] = sources_.try_emplace(&Handles::output(blob), Script::From::constant, next);
+    const auto [known, is_new] =
+        sources_.try_emplace(&Handles::output(blob), Script::Source{Script::From::constant, next});
     if (is_new) script_.constants.push_back(without_as(blob));
     return {known->second.from, known->second.index, reinterpreted_as(blob)};
 }
@@ -146,7 +147,8 @@ Outputs Tape::add(Arguments arguments, Script::Make make) {
     for (const auto& entry : outputs.entries) {
         const auto next = static_cast<std::uint32_t>(made_.size());
         const bool is_new =
-            sources_.try_emplace(&Handles::output(entry.blob), Script::From::step, next).second;
+            sources_.try_emplace(&Handles::output(entry.blob), Script::Source{Script::From::step, next})
+                .second;
         step.outputs.push_back(is_new ? next : Script::none);
         if (is_new) made_.push_back(entry.blob);
     }

@@ -23,6 +23,10 @@ inline int max(int a, int b) { return a > b ? a : b; }
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-function"
+#ifdef __clang__ // The kernels join tests with `&`, which has no branch.
+#pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"
+#pragma clang diagnostic ignored "-Wbitwise-conditional-parentheses"
+#endif
 namespace {
 #define constant const
 #include "math/host_source.inc"

@@ -84,7 +84,7 @@ std::string run_self_test(const ListedDevice& listed) {
     if (first.empty()) return std::string{passed_self_test};
     const auto is_of_fma = [](const std::string& line) { return line.starts_with("RESULT(as_uint(fma("); };
     if (std::ranges::all_of(first, is_of_fma) && mistakes(listed, "fma", expected).empty()) return "fma";
-    const std::string everything = "doubles,floats,atomics64";
+    std::string everything = "doubles,floats,atomics64";
     const std::vector<std::string> second = mistakes(listed, everything, expected);
     if (second.empty()) return everything;
     const DeviceInfo& info = listed.info;

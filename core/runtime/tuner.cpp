@@ -19,9 +19,8 @@ constexpr std::uint64_t too_long_when_plain = std::uint64_t{1} << 26;
 constexpr std::uint64_t too_long_to_time = std::uint64_t{1} << 33;
 
 bool asks_for_the_same(const compiler::Call& earlier, const compiler::Call& call) {
-    const compiler::Call asked = earlier;
     for (std::size_t i = 0; i < call.size(); ++i)
-        if (earlier.was_consulted(i) && asked.bits(i) != call.bits(i)) return false;
+        if (earlier.was_consulted(i) && earlier.bits(i) != call.bits(i)) return false;
     return true;
 }
 

@@ -59,14 +59,13 @@ inline constexpr bool is_optional<std::optional<T>> = true;
 template <class T, class Leaf>
 void for_each_leaf(T& nest, Leaf& leaf) {
     using Plain = std::remove_const_t<T>;
-    if constexpr (std::is_same_v<Plain, std::string>) {
-        leaf(nest);
-    } else if constexpr (is_optional<Plain>) {
+    if constexpr (is_optional<Plain>) {
         leaf(nest.has_value());
         if (nest) for_each_leaf(*nest, leaf);
     } else if constexpr (TupleLike<Plain>) {
         std::apply([&](auto&... parts) { (for_each_leaf(parts, leaf), ...); }, nest);
-    } else if constexpr (std::ranges::sized_range<Plain> && !std::ranges::view<Plain>) {
+    } else if constexpr (std::ranges::sized_range<Plain> && !std::ranges::view<Plain> &&
+                         !std::is_same_v<Plain, std::string>) {
         leaf(std::ranges::size(nest));
         for (auto&& part : nest) for_each_leaf(part, leaf);
     } else {

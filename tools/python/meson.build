@@ -28,7 +28,8 @@ python.install_sources('lazycl/_arrays.pyi', subdir: 'lazycl')
 python.install_sources(
   'lazycl/array/__init__.py', 'lazycl/array/_arguments.py', 'lazycl/array/_array.py', 'lazycl/array/_creation.py',
   'lazycl/array/_dtypes.py', 'lazycl/array/_elementwise.py', 'lazycl/array/_errors.py', 'lazycl/array/_keys.py',
-  'lazycl/array/_manipulation.py', 'lazycl/array/_reductions.py', 'lazycl/array/_sorting.py', 'lazycl/array/nn.py',
+  'lazycl/array/_manipulation.py', 'lazycl/array/_reductions.py', 'lazycl/array/_scatter.py', 'lazycl/array/_sorting.py',
+  'lazycl/array/nn.py',
   'lazycl/array/random.py',
   subdir: 'lazycl/array',
 )

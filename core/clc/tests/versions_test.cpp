@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(the_constants_of_half_are_macros_only_from_2_0_on) {
         _Static_assert(HALF_MAX_EXP == 16 && HALF_MIN_EXP == -13 && HALF_MIN_10_EXP == -4);)";
     for (const std::string name : {"M_E", "M_LOG2E", "M_LOG10E", "M_LN2", "M_LN10", "M_PI", "M_PI_2",
                                    "M_PI_4", "M_1_PI", "M_2_PI", "M_2_SQRTPI", "M_SQRT2", "M_SQRT1_2"})
-        checks += "_Static_assert(as_ushort(" + name + "_H) == as_ushort((half)" + name + "));";
+        checks += fmt::format("_Static_assert(as_ushort({0}_H) == as_ushort((half){0}));", name);
     BOOST_TEST(error_of({.text = checks}) == "");
     BOOST_TEST(error_of({.text = checks, .options = "-cl-std=CL3.0"}) == "");
 }

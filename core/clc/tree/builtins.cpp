@@ -21,13 +21,13 @@ constexpr BuiltinInfo alias_row(std::string_view name, Builtin target, BuiltinTy
 }
 
 constexpr auto rows_by_name = [] {
-    std::array rows{
+    auto rows = std::to_array<BuiltinInfo>({
 #define BUILTIN(name, group, types, shape) builtin_rows[static_cast<unsigned>(Builtin::name)],
 #define ALIAS(name, target, types) alias_row(#name, Builtin::target, BuiltinTypes::types),
 #include "clc/tree/builtins.def"
 #undef BUILTIN
 #undef ALIAS
-    };
+    });
     std::sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
     return rows;
 }();

@@ -3,7 +3,7 @@
 #include "compiler/ir/rewrite.hpp"
 
 #include <bit>
-#include <ranges>
+#include <span>
 #include <utility>
 
 namespace lazycl::compiler {
@@ -94,7 +94,7 @@ Stride Strides::find(const Instruction& it) const {
         std::ranges::any_of(it.objects, [](const Choice& each) { return is_items_own(*each.object); }))
         return any_values;
     Stride::Kind most = Stride::Kind::uniform;
-    for (const Instruction* operand : it.operands | std::views::drop(it.is(Opcode::select) ? 1 : 0))
+    for (const Instruction* operand : std::span(it.operands).subspan(it.is(Opcode::select) ? 1 : 0))
         most = std::max(most, of(operand).kind);
     if (most == Stride::Kind::uniform)
         return it.operands.empty() || of(it.operands[0]).is_uniform() ? Stride{} : any_values;

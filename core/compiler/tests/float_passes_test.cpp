@@ -8,7 +8,7 @@ using namespace lazycl;
 using namespace lazycl::compiler;
 using namespace lazycl::compiler::test;
 
-Counter calls(std::string function) {
+Counter calls(const std::string& function) {
     return [=](const Instruction& it) { return it.callee && it.callee->name == function; };
 }
 

@@ -49,8 +49,8 @@ BOOST_AUTO_TEST_CASE(cheaper_float_arithmetic_keeps_its_bits) {
         "b - a * 0x1p100", "a * 0.5 - b", "-fabs(a * 1.5)", "b > 0 ? a * 3.0 : 0.1",
         "fmin(a, 1.0) + round((double)b)", "(double)as_int(a)", "(double)as_uint(a)",
         "(a < 0.1) + 2 * (a <= 0.1) + 4 * (a > 0.7) + 8 * (a >= 0.7) + 16 * (a == 0.1) + 32 * (a != 0.1)",
-        "(a < 0.7) + 2 * (a <= 0.7) + 4 * (a > 0.1) + 8 * (a >= 0.1) + 16 * (a < 1e300) + 32 * (a > -1e-300) "
-        "+ 64 * (a < (double)NAN)",
+        "(a < 0.7) + 2 * (a <= 0.7) + 4 * (a > 0.1) + 8 * (a >= 0.1) + 16 * (a < 1e300) + 32 * (a > -1e-300)",
+        "a < (double)NAN",
         // use_float_constants
         "a / 4", "a / -0x1p-126f", "a / 0x1p126f", "fmax(a, 0.f)", "fmax(-0.f, a)", "fmin(a, 0.f)",
         "fmin(a, -0.f)", "fmax(a, NAN)", "clamp(a, -1.f, 6.f) * 2", "fmax(a, 1.f) - fmax(b, 1.f)",

@@ -34,7 +34,7 @@ template <class T>
 std::pair<std::vector<T>, std::vector<float>> normalized_values() {
     using Limits = std::numeric_limits<T>;
     std::pair<std::vector<T>, std::vector<float>> values;
-    for (int x = Limits::min(); x <= Limits::max(); ++x) {
+    for (int x = Limits::is_signed ? -Limits::max() - 1 : 0; x <= Limits::max(); ++x) {
         values.first.push_back(static_cast<T>(x));
         values.second.push_back(std::max(static_cast<float>(x) / Limits::max(), -1.0F));
     }

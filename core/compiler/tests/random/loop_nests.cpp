@@ -185,6 +185,8 @@ private:
         add_line(fill("kernel void $(global $* out, global const $* a, global const $* b, int m, int n, int "
                       "k, int planes) {",
                       {call.kernel, sum.name(), element_.name(), element_.name()}));
+        // A call whose overrun is certain would be refused before it runs.
+        if (program_.overruns != Program::Planted::none) add_line("if (a[0] == 77 && planes > 9) return;");
         write_ids(call);
         add_line(fill("$ s = 0, t = 1; $ at = (plane * m + r) * n + c;", {sum.name(), index_type()}));
         add_line(!is_guarded_ ? "{" : fill(one_in(2) ? "if ($) {" : "if (!($)) return; {", {guard_}));

@@ -40,7 +40,7 @@ private:
     std::string term(int depth) {
         if (depth <= 0)
             return one_in(4) ? number() : names_[names_.size() - 1 - below(1 + below(names_.size()))];
-        const std::string x = term(depth - 1);
+        std::string x = term(depth - 1);
         switch (below(24)) {
         case 0: return fill("($ $ $)", {x, one_of({"/", "%"}), one_in(2) ? number() : term(0)});
         case 1:
