@@ -38,7 +38,7 @@ std::pair<double, std::string> run_without(const Context& context, const Emulate
                     "for (int i = 0; i < 64; ++i) {1}; out[get_global_id(0)] = x; }}",
                     work.type, work.step);
     const auto evaluated = [&] {
-        const auto all = lz.call_all(code, {.global = items}, {lazycl::out(items), lazycl::out(4096), 3});
+        auto all = lz.call_all(code, {.global = items}, {lazycl::out(items), lazycl::out(4096), 3});
         lz.eval({all["out"], all["bins"]});
         return all;
     };

@@ -2,6 +2,8 @@
 #include "clc/tests/support.hpp"
 #include "clc/tests/tree_check.hpp"
 
+#include <fmt/core.h>
+
 using namespace lazycl;
 using namespace lazycl::clc;
 

@@ -5,6 +5,7 @@
 #include "compiler/study.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <fmt/core.h>
 
 namespace form_lanes_test {
 
@@ -78,7 +79,7 @@ BOOST_AUTO_TEST_CASE(accesses_follow_the_steps_of_their_offsets) {
     BOOST_TEST(outcome_of(work + "out[i] = y + x[k[i]];").scattered == 1);
     BOOST_TEST(outcome_of(work + "((global float4*)out)[i] = (float4)(y, 1, 2, y);").dense == 2);
     for (const std::string index : {"min(i + 1, n)", "i % n", "(i + n) & 255", "n ? i : i + 1"})
-        BOOST_TEST(outcome_of(work + "out[i] = y + x[" + index + "];").dense == 3, index);
+        BOOST_TEST(outcome_of(fmt::format("{}out[i] = y + x[{}];", work, index)).dense == 3, index);
     BOOST_TEST(outcome_of("global const float* p = x + i; float s = 0; for (int j = 0; j < n; j++, p += n) s "
                           "+= *p; out[i] = s;")
                    .dense == 2);
