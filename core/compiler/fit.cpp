@@ -11,7 +11,9 @@ namespace {
 void fit_lanes(const Study& study, const Call& call, Variant& variant) {
     const Tuning& tuning = study.target.tuning;
     const std::size_t row = call.fork.global[0];
-    variant.fills_lanes = variant.form == Form::exact || tuning.forced || 2 * row >= tuning.lanes;
+    // A call that is over at once isn't worth code of its own.
+    const bool is_brief = !study.kernel.loops && call.fork.items() < 1024;
+    variant.fills_lanes = variant.form == Form::exact || tuning.forced || is_brief || 2 * row >= tuning.lanes;
     // Tests have no large buffers, so some of their calls get the code for those instead.
     bool& is_small = variant.shape.has_small_buffers = !tuning.forced || row % 3 != 0;
     for (std::size_t i = 0; i < call.size(); ++i) is_small &= call.bytes(i) < std::size_t{1} << 30;

@@ -182,7 +182,7 @@ nb::object to_python(const DeviceInfo& info) {
     LAZYCL_FIELD(info, exact_division); LAZYCL_FIELD(info, atomics64);
     LAZYCL_FIELD(info, normal_floats); LAZYCL_FIELD(info, exact_fma); LAZYCL_FIELD(info, constant_arguments);
     LAZYCL_FIELD(info, images); LAZYCL_FIELD(info, null_buffers);
-    LAZYCL_FIELD(info, slow_doubles);
+    LAZYCL_FIELD(info, slow_doubles); LAZYCL_FIELD(info, exact_sums); LAZYCL_FIELD(info, later_language);
     // clang-format on
     return fields;
 }

@@ -54,6 +54,8 @@ class Device(_DeviceTuple):
     normal_floats: bool
     exact_fma: bool
     slow_doubles: bool
+    exact_sums: bool
+    later_language: bool
     constant_arguments: int
     unfit: str
     images: bool
