@@ -113,9 +113,7 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
         inline_library();
     }
     if (!device_.atomics64) RUN(emulate_atomics, unit, lowered);
-    // An element-wise pass uses each constant a few times, which doesn't repay its load.
-    const bool streams = lowered.form == Form::wide && !lowered.loops;
-    if ((target_.tuning.pools_doubles && !streams) || target_.tuning.forced) RUN(pool_doubles, unit);
+    if (target_.tuning.pools_doubles || target_.tuning.forced) RUN(pool_doubles, unit);
     if (target_.workarounds.heed_argument_limits) RUN(limit_constants, unit, device_.constant_arguments);
     if (cuts_loops_short(device_)) RUN(watch_loops, unit, lowered);
 }
