@@ -49,7 +49,8 @@ Value Routine::add_parameter(ValueType type, std::uint8_t bytes) {
 
 Value Routine::add_word() {
     const Value word = add_parameter(i64);
-    std::ranges::stable_partition(parameters, [](const Parameter& each) { return !each.question; });
+    std::stable_partition(parameters.begin(), parameters.end(),
+                          [](const Parameter& each) { return !each.question; });
     for (std::size_t i = 0; i < parameters.size(); ++i)
         if (parameters[i].value) parameters[i].value->bits = i;
     return word;
