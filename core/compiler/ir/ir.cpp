@@ -14,6 +14,10 @@ const OpcodeInfo& info(Opcode opcode) {
     return rows[static_cast<unsigned>(opcode)];
 }
 
+bool Routine::is_pure() const {
+    return is_library && std::ranges::none_of(parameters, [](const Parameter& each) { return each.object; });
+}
+
 bool Routine::takes(const Object* object) const {
     return std::ranges::find(parameters, object, &Parameter::object) != parameters.end();
 }

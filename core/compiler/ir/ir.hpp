@@ -201,7 +201,8 @@ struct Routine {
     Region body;
     Role role = Role::function;
     Inlining inlining = Inlining::where_it_pays;
-    /// It is from our own library. Its results follow from its arguments, and it has no other effect.
+    /// It is from our own library. Its results follow from its arguments. It touches no memory but its own,
+    /// unless it takes objects, and then only the library calls it.
     bool is_library = false;
     /// Of an entry.
     std::optional<std::array<std::size_t, 3>> required_local;
@@ -212,6 +213,8 @@ struct Routine {
 
     [[nodiscard]] bool is_entry() const { return role == Role::entry; }
     [[nodiscard]] bool takes(const Object* object) const;
+    /// A call to it does nothing but give results.
+    [[nodiscard]] bool is_pure() const;
     /// Not yet in any region.
     Instruction* create(Instruction instruction);
     Register* new_register(ValueType type, std::string register_name = {});

@@ -38,8 +38,12 @@ Routine& Library::routine(const std::string& function) {
     std::vector<Value> values(original.instructions.size());
     std::vector<Register*> registers(original.registers.size());
     std::unordered_map<const Object*, Object*> privates;
-    for (const Parameter& parameter : original.parameters)
-        values[parameter.value->id] = copy.add_parameter(parameter.value->type);
+    for (const Parameter& parameter : original.parameters) {
+        if (parameter.object)
+            copy.parameters.push_back({.object = object(*parameter.object, privates)});
+        else
+            values[parameter.value->id] = copy.add_parameter(parameter.value->type);
+    }
     const std::function<Region(const Region&)> clone = [&](const Region& region) {
         Region result;
         for (const Instruction* source : region) {

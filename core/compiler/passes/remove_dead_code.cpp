@@ -63,7 +63,7 @@ private:
         case Opcode::store:
         case Opcode::scatter:
         case Opcode::clear: return !sole_.contains(it.object()) || read_.contains(it.object());
-        case Opcode::call: return !it.callee->is_library;
+        case Opcode::call: return !it.callee->is_pure();
         case Opcode::break_: live = *after_loop; return true;
         case Opcode::if_: {
             Live other = live;

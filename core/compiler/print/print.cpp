@@ -139,7 +139,7 @@ void Printer::routine(const Routine& routine) {
     if (routine.role == Routine::Role::step || routine.inlining == Routine::Inlining::never)
         line("__attribute__((noinline))");
     // So that a rare call doesn't make the driver load everything again.
-    if (routine.is_library && routine.results.size() == 1) line("__attribute__((const))");
+    if (routine.is_pure() && routine.results.size() == 1) line("__attribute__((const))");
     line(fmt::format("{}{}{} {}({}) {{", routine.is_entry() ? "kernel " : "",
                      routine.is_library ? "static " : "",
                      type_name(routine.results.empty() ? nothing : routine.results[0]), name(routine),

@@ -1,4 +1,4 @@
-// A function of our own library, as a routine that takes and gives nothing but values.
+// A function of our own library, as a routine that takes and gives values. Only a bulky record is an object.
 #include "compiler/translate/translator.hpp"
 
 #include <stdexcept>
@@ -14,7 +14,11 @@ const CType* in_memory(const CType& type) {
     return type.is_pointer() ? type.element : type.is_record() ? &type : nullptr;
 }
 
+/// Only rare paths have such records, and a GPU gives a kernel the registers of its hungriest path.
+bool is_bulky(const CType& type) { return type.is_record() && type.size > 32; }
+
 std::vector<ValueType> value_types(const CType& type) {
+    if (is_bulky(type)) return {};
     if (!in_memory(type)) return types_for(type);
     std::vector<ValueType> types;
     for (const Fragment& fragment : fragments_of(*in_memory(type))) types.push_back(fragment.type);
@@ -24,6 +28,8 @@ std::vector<ValueType> value_types(const CType& type) {
 Address memory_at(const Lanes& pointer, const CType& type) {
     return {pointer[0], pointer[1], AddressSpace::private_, in_memory(type)->alignment};
 }
+
+Lanes pointer_to(const Address& address) { return {address.tag, address.offset}; }
 
 /// Adds the values of what the translator holds as `lanes`.
 void unpack(Builder& b, const Lanes& lanes, const CType& type, Lanes& values) {
@@ -61,7 +67,12 @@ Routine& declare_by_value(Unit& unit, const clc::Function& function) {
     if (function.always_inline) routine.inlining = Routine::Inlining::always;
     if (function.noinline) routine.inlining = Routine::Inlining::never;
     routine.results = value_types(*function.result);
+    const auto add_object = [&](const CType& type) {
+        if (is_bulky(type)) routine.parameters.push_back({.object = unit.new_object({.bytes = type.size})});
+    };
+    add_object(*function.result);
     for (const clc::Variable* parameter : function.parameters) {
+        add_object(*parameter->type);
         const auto types = value_types(*parameter->type);
         add_parameters(routine, types);
         if (parameter->type->is_pointer())
@@ -77,13 +88,24 @@ Routine& stand_in_for(UnitTranslator& shared, const clc::Function& function) {
     Builder b(routine);
     std::vector<Lanes> given;
     Lanes arguments;
+    std::vector<Choice> objects;
+    const auto pass_object = [&](const CType& type) {
+        arguments.push_back(b.constant(i64, 0));
+        return b.start_of(objects.emplace_back(Choice{shared.temporary(type)}).object);
+    };
+    Lanes result;
+    if (is_bulky(*function.result)) result = pointer_to(pass_object(*function.result));
     for (const clc::Variable* parameter : function.parameters) {
-        given.push_back(add_parameters(routine, types_for(*parameter->type)));
-        unpack(b, given.back(), *parameter->type, arguments);
+        const CType& type = *parameter->type;
+        given.push_back(add_parameters(routine, types_for(type)));
+        if (is_bulky(type))
+            b.copy(pass_object(type), memory_at(given.back(), type), type.size, fragments_of(type));
+        else
+            unpack(b, given.back(), type, arguments);
     }
-    const Lanes values = UnitTranslator::call(b, declared, std::move(arguments));
+    const Lanes values = UnitTranslator::call(b, declared, std::move(arguments), std::move(objects));
     auto next = values.begin();
-    Lanes result = pack(shared, b, next, *function.result, {});
+    if (result.empty()) result = pack(shared, b, next, *function.result, {});
     for (std::size_t i = 0; i < given.size(); ++i)
         if (const CType& type = *function.parameters[i]->type; type.is_pointer())
             pack(shared, b, next, type, given[i]);
@@ -117,20 +139,32 @@ Unit translate_by_value(const clc::Function& function) {
     Routine& root = declare_by_value(shared.unit, function);
     Builder b(root);
     Lanes values;
-    for (const Parameter& parameter : root.parameters) values.push_back(parameter.value);
+    std::vector<Address> objects;
+    for (const Parameter& parameter : root.parameters) {
+        if (parameter.object)
+            objects.push_back(b.start_of(parameter.object));
+        else
+            values.push_back(parameter.value);
+    }
     auto next = values.cbegin();
+    auto next_object = objects.cbegin() + (is_bulky(*function.result) ? 1 : 0);
     std::vector<Lanes> given;
     Lanes arguments;
     for (const clc::Variable* parameter : function.parameters) {
-        given.push_back(pack(shared, b, next, *parameter->type, {}));
+        given.push_back(is_bulky(*parameter->type) ? pointer_to(*next_object++)
+                                                   : pack(shared, b, next, *parameter->type, {}));
         arguments.insert(arguments.end(), given.back().begin(), given.back().end());
     }
     Lanes results;
-    unpack(b, UnitTranslator::call(b, body, std::move(arguments)), *function.result, results);
+    const Lanes result = UnitTranslator::call(b, body, std::move(arguments));
+    if (const CType& type = *function.result; is_bulky(type))
+        b.copy(objects[0], memory_at(result, type), type.size, fragments_of(type));
+    else
+        unpack(b, result, type, results);
     for (std::size_t i = 0; i < given.size(); ++i)
         if (const CType& type = *function.parameters[i]->type; type.is_pointer())
             unpack(b, given[i], type, results);
-    b.make(Opcode::return_, nothing, std::move(results));
+    if (!results.empty()) b.make(Opcode::return_, nothing, std::move(results));
     return std::move(shared.unit);
 }
 

@@ -122,10 +122,13 @@ Object* UnitTranslator::exchange() {
 
 Object* UnitTranslator::temporary(const CType& type) { return unit.new_object({.bytes = type.size}); }
 
-Lanes UnitTranslator::call(Builder& b, Routine& callee, Lanes arguments) {
+Lanes UnitTranslator::call(Builder& b, Routine& callee, Lanes arguments, std::vector<Choice> objects) {
     for (const Parameter& parameter : callee.parameters)
         if (parameter.question) arguments.push_back(b.routine.ask(*parameter.question));
-    const Value made = b.emit({.opcode = Opcode::call, .operands = std::move(arguments), .callee = &callee});
+    const Value made = b.emit({.opcode = Opcode::call,
+                               .operands = std::move(arguments),
+                               .callee = &callee,
+                               .objects = std::move(objects)});
     Lanes results;
     for (const ValueType type : callee.results)
         results.push_back(b.make(Opcode::part, type, {made}, results.size()));

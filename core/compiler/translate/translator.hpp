@@ -74,7 +74,7 @@ public:
     /// The `local` memory of work-group and sub-group functions.
     Object* exchange();
     /// Adds the answers to the callee's questions, which become the caller's.
-    static Lanes call(Builder& b, Routine& callee, Lanes arguments);
+    static Lanes call(Builder& b, Routine& callee, Lanes arguments, std::vector<Choice> objects = {});
 
     Unit unit;
     /// As in clc::Kernel.
