@@ -20,7 +20,7 @@ compiler_sources = files(
   'passes/inline_calls.cpp', 'passes/jam_rows.cpp', 'passes/join_branches.cpp', 'passes/keep_loops_scalar.cpp',
   'passes/launch_groups.cpp', 'passes/launch_items.cpp', 'passes/launch_tiles.cpp', 'passes/limit_constants.cpp',
   'passes/link_math.cpp', 'passes/merge_accesses.cpp', 'passes/narrow_doubles.cpp', 'passes/outline_entry.cpp',
-  'passes/pair_sines.cpp', 'passes/pass_objects.cpp', 'passes/pool_doubles.cpp', 'passes/promote_objects.cpp',
+  'passes/pair_sines.cpp', 'passes/pass_objects.cpp', 'passes/pool_constants.cpp', 'passes/promote_objects.cpp',
   'passes/remove_dead_code.cpp', 'passes/remove_jumps.cpp', 'passes/replicate.cpp', 'passes/resolve_pointers.cpp',
   'passes/resolve_spaces.cpp', 'passes/restrict_buffers.cpp', 'passes/select_for_branches.cpp',
   'passes/settle_nans.cpp', 'passes/share_divisors.cpp', 'passes/split_ids.cpp', 'passes/spread_objects.cpp',

@@ -113,7 +113,7 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
         inline_library();
     }
     if (!device_.atomics64) RUN(emulate_atomics, unit, lowered);
-    if (target_.tuning.pools_doubles || target_.tuning.forced) RUN(pool_doubles, unit);
+    if (target_.tuning.pools_constants || target_.tuning.forced) RUN(pool_constants, unit);
     if (target_.workarounds.heed_argument_limits) RUN(limit_constants, unit, device_.constant_arguments);
     if (cuts_loops_short(device_)) RUN(watch_loops, unit, lowered);
 }

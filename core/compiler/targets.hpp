@@ -75,8 +75,8 @@ struct Tuning {
     std::span<const clc::Builtin> quicker_in_floats{};
     /// Float division is slow enough to be worth an inverse that several share.
     bool shares_divisors = false;
-    /// `double` constants come quicker from a table than from instructions.
-    bool pools_doubles = false;
+    /// Constants that do not fit into an instruction come quicker from a table.
+    bool pools_constants = false;
 
     /// The work-items of a group, where the choice is ours: in general, for element-wise calls, and at most
     /// for fused ones. The driver must be able to run the last however many registers a kernel needs.

@@ -40,7 +40,7 @@ void narrow_doubles(Unit& unit);
 void use_float_constants(Unit& unit);
 void pair_sines(Unit& unit);
 void share_divisors(Unit& unit);
-void pool_doubles(Unit& unit);
+void pool_constants(Unit& unit);
 
 // Reordering work-items.
 /// In forget_groups.cpp.

@@ -80,8 +80,8 @@ BOOST_AUTO_TEST_CASE(double_constants_in_loops_come_from_a_table) {
         return it.is(Opcode::load) && it.access.space == AddressSpace::constant;
     };
     const std::string loop = "double s = x[i]; while (n--) s = (s * 0.1 + 0.7) * 0.1 + 1.5; out[2 * i] = s;";
-    CHECK_CHANGE(0, 2, "pool_doubles", from_the_table, loop);
-    CHECK_CHANGE(0, 0, "pool_doubles", from_the_table, "out[2 * i] = x[i] * 0.1;");
+    CHECK_CHANGE(0, 2, "pool_constants", from_the_table, loop);
+    CHECK_CHANGE(0, 0, "pool_constants", from_the_table, "out[2 * i] = x[i] * 0.1;");
 }
 
 BOOST_AUTO_TEST_CASE(the_rate_of_double_chooses_the_way_to_a_float_function) {
