@@ -447,14 +447,14 @@ lzm_dd lzm_cos_octant_dd(lzm_dd x) {
 // expm1(x) / x, on [-0.3467, 0.3467].
 // Within 2^-36.0, roundings included.
 LZM_HOT lzm_ff lzm_expm1_ratio_ff(float x) {
-    float p = 0x1.a07046p-16f;
-    p = fma(p, x, 0x1.a16eep-13f);
+    float p = 0x1.a075ap-16f;
+    p = fma(p, x, 0x1.a16f9p-13f);
     p = fma(p, x, 0x1.6c16f8p-10f);
     p = fma(p, x, 0x1.1110b2p-7f);
     lzm_ff q = lzm_ff_fma(p, x, 0x1.555556p-5f);
-    q.lo += -0x1.90c502p-30f;
+    q.lo += -0x1.94d57p-30f;
     q = lzm_ff_step(q, x, 0x1.555556p-3f);
-    q.lo += -0x1.181ca6p-28f;
+    q.lo += -0x1.1927bcp-28f;
     q = lzm_ff_step(q, x, 0x1p-1f);
     q = lzm_ff_step(q, x, 0x1p+0f);
     return q;
@@ -475,42 +475,41 @@ LZM_HOT float lzm_mean_inverse(float x) {
 // atanh(t / 2) / (t / 2), x = t^2, on [0, 0.1601].
 // Within 2^-34.2, roundings included, if x.lo is under 2^-18 of x.
 LZM_HOT lzm_ff lzm_atanh_ratio_ff(lzm_ff x) {
-    float p = 0x1.9b1b9p-14f;
-    p = fma(p, x.hi, 0x1.c56aaep-12f);
-    p = fma(p, x.hi, 0x1.24969p-9f);
+    float p = 0x1.9baa4p-14f;
+    p = fma(p, x.hi, 0x1.c55f36p-12f);
+    p = fma(p, x.hi, 0x1.2496bp-9f);
     p = fma(p, x.hi, 0x1.99999p-7f);
     lzm_ff q = lzm_ff_fma(p, x.hi, 0x1.555556p-4f);
     q.lo = fma(p, x.lo, q.lo);
-    q.lo += -0x1.4dac74p-29f;
+    q.lo += -0x1.4ea896p-29f;
     q = lzm_ff_pair_step(q, x, 0x1p+0f);
     return q;
 }
 
 // sin(r) / r, x = r^2, on [0, 2.5].
-// Within 2^-36.7, roundings included, if x.lo is under 2^-22 of x.
+// Within 2^-36.0, roundings included, if x.lo is under 2^-22 of x.
 LZM_HOT lzm_ff lzm_sin_ratio_ff(lzm_ff x) {
-    float p = 0x1.54b018p-33f;
-    p = fma(p, x.hi, -0x1.ae196cp-26f);
-    p = fma(p, x.hi, 0x1.71dd48p-19f);
-    lzm_ff q = lzm_ff_fma(p, x.hi, -0x1.a019fep-13f);
+    float p = 0x1.86c23ap-33f;
+    p = fma(p, x.hi, -0x1.b12c1cp-26f);
+    p = fma(p, x.hi, 0x1.71ef8p-19f);
+    lzm_ff q = lzm_ff_fma(p, x.hi, -0x1.a01a62p-13f);
     q.lo = fma(p, x.lo, q.lo);
     q = lzm_ff_pair_step(q, x, 0x1.111112p-7f);
-    q.lo += -0x1.ec8bc4p-32f;
     q = lzm_ff_pair_step(q, x, -0x1.555556p-3f);
-    q.lo += 0x1.55754p-28f;
+    q.lo += 0x1.4f0d78p-28f;
     q = lzm_ff_pair_step(q, x, 0x1p+0f);
     return q;
 }
 
 // sin(r) / r, x = r^2, on [0, 0.63].
-// Within 2^-36.6, roundings included, if x.lo is under 2^-22 of x.
+// Within 2^-36.8, roundings included, if x.lo is under 2^-22 of x.
 LZM_HOT lzm_ff lzm_sin_ratio_octant_ff(lzm_ff x) {
-    float p = 0x1.6cc488p-19f;
-    p = fma(p, x.hi, -0x1.a00f4p-13f);
+    float p = 0x1.6cbb5ap-19f;
+    p = fma(p, x.hi, -0x1.a00f24p-13f);
     lzm_ff q = lzm_ff_fma(p, x.hi, 0x1.111108p-7f);
     q.lo = fma(p, x.lo, q.lo);
     q = lzm_ff_pair_step(q, x, -0x1.555556p-3f);
-    q.lo += 0x1.693338p-28f;
+    q.lo += 0x1.6822c2p-28f;
     q = lzm_ff_pair_step(q, x, 0x1p+0f);
     return q;
 }
@@ -518,12 +517,12 @@ LZM_HOT lzm_ff lzm_sin_ratio_octant_ff(lzm_ff x) {
 // cos(r), x = r^2, on [0, 0.63].
 // Within 2^-35.3, roundings included, if x.lo is under 2^-22 of x.
 LZM_HOT lzm_ff lzm_cos_octant_ff(lzm_ff x) {
-    float p = -0x1.242a9ep-22f;
-    p = fma(p, x.hi, 0x1.a010fep-16f);
+    float p = -0x1.2414f6p-22f;
+    p = fma(p, x.hi, 0x1.a010b8p-16f);
     p = fma(p, x.hi, -0x1.6c16b8p-10f);
     lzm_ff q = lzm_ff_fma(p, x.hi, 0x1.555556p-5f);
     q.lo = fma(p, x.lo, q.lo);
-    q.lo += -0x1.640532p-30f;
+    q.lo += -0x1.626d12p-30f;
     q = lzm_ff_pair_step(q, x, -0x1p-1f);
     q = lzm_ff_pair_step(q, x, 0x1p+0f);
     return q;

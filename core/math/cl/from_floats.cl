@@ -229,9 +229,13 @@ LZM_HOT lzm_ff lzm_less_rest_of_pi(float head, float n) {
     return lzm_ff_pair(hi, fma(n, -LZM_PI_3, fma(n, -LZM_PI_2, head - hi)));
 }
 
-// Within 2^-36.7, for |r| < 1.58.
+// For |r| < 1.58. The margin is relative to r, which is no less than its sine, so the last product needn't be
+// made as a pair.
 LZM_HOT lzm_guess lzm_round_sine(lzm_ff r) {
-    return lzm_round_pair(lzm_ff_mul(lzm_sin_ratio_ff(lzm_ff_mul(r, r)), r), 0x1p-36f);
+    lzm_ff ratio = lzm_sin_ratio_ff(lzm_ff_mul(r, r));
+    float rest = fma(ratio.lo, r.hi, ratio.hi * r.lo);
+    float one_end = fma(ratio.hi, r.hi, fma(r.hi, 0x1p-36f, rest));
+    return lzm_guess_of(one_end, one_end == fma(ratio.hi, r.hi, fma(r.hi, -0x1p-36f, rest)));
 }
 
 // x = n pi + r, as in trig.cl. Unless n is 0, x and n LZM_PI_1 are multiples of 2^-23, so the head is exact.
@@ -242,15 +246,15 @@ LZM_HOT lzm_guess lzm_sin_from_floats(float x) {
     return lzm_only_if(lzm_flip_guess(lzm_negate_if_odd(g, as_uint(shifted)), as_uint(x)), a < 0x1p16f);
 }
 
-// The same with an n that ends in a half. The head of an x under 1 drops some of its bits, which are added
-// back.
+// The same with an n that ends in a half. Adding 2^15 leaves the fraction in the low eight bits, to be
+// dropped. The head of an x under 1 drops some of its bits too, which are added back.
 LZM_HOT lzm_guess lzm_cos_from_floats(float x) {
-    float shifted = fma(x, LZM_INVERSE_PI_1, 0.5f) + LZM_FLOAT_SHIFTER,
-          n = shifted - LZM_FLOAT_SHIFTER - 0.5f;
-    float head = fma(n, -LZM_PI_1, x);
+    float a = fabs(x);
+    uint whole = as_uint(fma(a, LZM_INVERSE_PI_1, 0x1p15f + 1)) & ~255u;
+    float n = as_float(whole) - (0x1p15f + 0.5f), head = fma(n, -LZM_PI_1, a);
     lzm_ff r = lzm_less_rest_of_pi(head, n);
-    r.lo += x - fma(n, LZM_PI_1, head);
-    return lzm_only_if(lzm_negate_if_odd(lzm_round_sine(r), as_uint(shifted)), fabs(x) < 0x1p16f);
+    r.lo += a - fma(n, LZM_PI_1, head);
+    return lzm_only_if(lzm_scale_guess(lzm_round_sine(r), whole << 23), a < 0x1p16f);
 }
 
 // The sine, within 2^-36.6, and the cosine, within 2^-35.3, of the r in |x| = quarters pi/2 + r.

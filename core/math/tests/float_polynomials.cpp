@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 
 namespace lazycl::oracle {
@@ -22,23 +23,23 @@ public:
         }
     }
 
-    /// Keeps the first `fixed` coefficients and chooses the others, by elimination on the normal equations.
-    [[nodiscard]] Coefficients refit(Coefficients c, std::size_t fixed) const {
+    /// Chooses the coefficients that are `free`, by elimination on the normal equations.
+    [[nodiscard]] Coefficients refit(Coefficients c, const std::vector<std::size_t>& free) const {
         const std::size_t n = c.size();
-        std::vector<Coefficients> rows(n);
-        for (std::size_t i = fixed; i < n; ++i) {
-            for (std::size_t k = 0; k < n; ++k) rows[i].push_back(moments_.at(i + k));
-            rows[i].push_back(targets_[i]);
-            for (std::size_t above = fixed; above < i; ++above) {
-                const Real factor = rows[i][above] / rows[above][above];
+        std::vector<Coefficients> rows(free.size());
+        for (std::size_t i = 0; i < free.size(); ++i) {
+            for (std::size_t k = 0; k < n; ++k) rows[i].push_back(moments_.at(free[i] + k));
+            rows[i].push_back(targets_[free[i]]);
+            for (std::size_t above = 0; above < i; ++above) {
+                const Real factor = rows[i][free[above]] / rows[above][free[above]];
                 for (std::size_t k = 0; k <= n; ++k) rows[i][k] = rows[i][k] - factor * rows[above][k];
             }
         }
-        for (std::size_t i = n; i-- > fixed;) {
+        for (const std::size_t k : free) c[k] = Real{};
+        for (std::size_t i = free.size(); i-- > 0;) {
             Real rest = rows[i][n];
-            for (std::size_t k = 0; k < n; ++k)
-                if (k < fixed || k > i) rest = rest - rows[i][k] * c[k];
-            c[i] = rest / rows[i][i];
+            for (std::size_t k = 0; k < n; ++k) rest = rest - rows[i][k] * c[k];
+            c[free[i]] = rest / rows[i][free[i]];
         }
         return c;
     }
@@ -59,19 +60,28 @@ private:
     Coefficients moments_ = Coefficients(24), targets_ = Coefficients(24);
 };
 
-/// The coefficients are rounded one by one, and the later ones make up for each. One gets a second float, at
-/// the price of an addition, only where they can't.
+/// The coefficients are rounded one by one, and those that are still free make up for each. One gets a second
+/// float, at the price of an addition, only where they can't. It then stays free.
 Coefficients fit_in_floats(const FloatPolynomial& p, const Fitter& fitter) {
     const double target = std::ldexp(1, -p.bits);
     for (std::size_t count = 4;; ++count) {
-        Coefficients c = fitter.refit(Coefficients(count), 0);
+        std::vector<std::size_t> free(count);
+        std::iota(free.begin(), free.end(), 0);
+        Coefficients c = fitter.refit(Coefficients(count), free);
         if (fitter.error(c) > target) continue;
         for (std::size_t k = 0; k < count; ++k) {
-            const Real wanted = c[k];
-            c[k] = wanted.nearest_float();
-            if (static_cast<int>(k) < p.pair_steps && fitter.error(fitter.refit(c, k + 1)) > target)
-                c[k] = c[k] + (wanted - c[k]).nearest_float();
-            c = fitter.refit(c, k + 1);
+            std::vector<std::size_t> others = free;
+            std::erase(others, k);
+            Coefficients rounded = c;
+            rounded[k] = c[k].nearest_float();
+            rounded = fitter.refit(rounded, others);
+            if (static_cast<int>(k) < p.pair_steps && fitter.error(rounded) > target) continue;
+            c = rounded;
+            free = others;
+        }
+        for (const std::size_t k : free) {
+            const Real high = c[k].nearest_float();
+            c[k] = high + (c[k] - high).nearest_float();
         }
         if (fitter.error(c) <= target) return c;
     }
