@@ -33,7 +33,7 @@ public:
     [[nodiscard]] const Argument& handed_on(std::size_t parameter) const { return arguments_[parameter]; }
     [[nodiscard]] bool was_consulted(std::size_t parameter) const { return consulted_[parameter]; }
 
-    /// `local` is set if the kernel observes its group, and all zero if not. A chain has its first step's.
+    /// `local` is set if the kernel observes its group, and all zero if not.
     ForkSize fork;
 
 private:

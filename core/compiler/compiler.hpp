@@ -25,6 +25,8 @@ enum class Form : std::uint8_t {
     flat,
     /// A group runs a tile of work-items, and loads for them all.
     tiled,
+    /// A chain that is no kernel, but a function for an op's kernel to call. See print/guest.cpp.
+    guest,
 };
 
 /// What is done to one work-item's work, before the items are laid on the device's.
@@ -76,8 +78,8 @@ struct Views {
 /// Ends `Lowered::options` if `has_alarm`.
 constexpr std::string_view alarm_option = " -DLZ_ALARM";
 
-/// The entry takes the kernel's own parameters (a chain's: see below), then `Dispatch::hidden`, each a ulong.
-/// No buffer that it writes is passed for a second parameter.
+/// The entry takes the kernel's own parameters (a chain's: see chain.hpp), then `Dispatch::hidden`, each a
+/// ulong. No buffer that it writes is passed for a second parameter.
 struct Lowered {
     std::string source;
     std::string options;
@@ -143,60 +145,10 @@ struct Dispatch {
     std::vector<std::uint64_t> hidden;
 };
 
-/// The launch that runs a call, which has at least one work-item. A chain's `Fit` has its first step's fork.
+/// The launch that runs a call, which has at least one work-item.
 /// `max_group_items` is the compiled kernel's limit. Throws as `private_room` does.
 Dispatch dispatch(const Lowered& lowered, const Fit& fit, const DeviceInfo& device,
                   std::size_t max_group_items);
-
-/// Calls to be fused into one kernel. Its parameters are the buffers that are not temporaries, in order; then
-/// each step's by-value parameters, in order. On a CPU, with all hidden words 0 it touches no buffer, so that
-/// a driver which compiles at the first launch can be warmed up.
-struct Chain {
-    struct Buffer {
-        enum class Role : std::uint8_t {
-            input,
-            /// A small input that comes by value, as one parameter of `bytes` bytes, to save an upload. Group
-            /// only.
-            immediate,
-            result,
-            temporary,
-        };
-        /// What the first step that has it finds in it, whether or not that step writes it. The fused kernel
-        /// sees to that.
-        enum class Start : std::uint8_t { anything, zeros, copy };
-        Role role = Role::input;
-        Start start = Start::anything;
-        /// For `copy`: an earlier buffer of the same size.
-        std::uint32_t source = 0;
-        std::size_t bytes = 0;
-    };
-    struct Step {
-        const clc::Kernel* kernel = nullptr;
-        ForkSize fork;
-        /// For each parameter: a pointer's buffer; anything for a value.
-        std::vector<std::uint32_t> buffers;
-        /// For each parameter, or empty: the bytes that an integer scalar is likely to have. A `group` gets a
-        /// quicker path for them, and stays right for any others.
-        std::vector<std::optional<std::uint64_t>> likely{};
-        /// The same for all steps of one kernel. If any step `records`, the chain takes a buffer after the
-        /// by-value parameters, with a `FaultRecord` for each step from the offset that its first word gives.
-        Checks checks{};
-    };
-    /// `wide`: every step is in that form with the same fork, and every buffer has exactly one element for
-    /// each work-item, of the same size in every step that uses it. The source depends on neither `fork` nor
-    /// `bytes`. `group`: every step passes `joins_group`. Forks and sizes are compiled in.
-    Form form = Form::wide;
-    std::vector<Buffer> buffers;
-    std::vector<Step> steps;
-};
-
-/// Whether the kernel may be a step of a `group` chain. Whether that pays is the planner's question.
-bool joins_group(const clc::Kernel& kernel);
-/// Each step's share of a chain's call.
-std::vector<Call> calls_of(const Chain& chain, const Call& call);
-/// `studies` has each step's. It fills in `Variant::steps`, which belong in the chain that is lowered.
-Fit fit(const Chain& chain, std::span<const std::shared_ptr<const Study>> studies, const Call& call);
-Lowered lower(const Chain& chain, const DeviceInfo& device, const Views& views = {});
 
 /// For people: one program with an entry for each kernel or, if `after` names a pass, the IR that the last
 /// run of that pass left. Throws ArgumentError if it never ran.

@@ -1,6 +1,6 @@
 // From the user's launch to the device's.
 #include "clc/analysis/analysis.hpp"
-#include "compiler/compiler.hpp"
+#include "compiler/chain.hpp"
 #include "compiler/targets.hpp"
 
 #include <lazycl/error.hpp>
@@ -113,6 +113,7 @@ Dispatch dispatch_form(const Lowered& lowered, const Fit& fit, const DeviceInfo&
         const std::size_t size = std::min({lowered.width, most, device.max_group_size[0]});
         return {{1, {size, 1, 1}, {size, 1, 1}}, {1}};
     }
+    case Form::guest: return {fork, {}};
     default: break;
     }
     const std::size_t rows = in_runs ? 1 : divide_up(fork.items(), id_limit / 2);

@@ -11,24 +11,10 @@ namespace {
 void fit_lanes(const Study& study, const Call& call, Variant& variant) {
     const Tuning& tuning = study.target.tuning;
     const std::size_t row = call.fork.global[0];
-    // A call that is over at once isn't worth code of its own.
-    const bool is_brief = !study.kernel.loops && call.fork.items() < 1024;
-    variant.fills_lanes = variant.form == Form::exact || tuning.forced || is_brief || 2 * row >= tuning.lanes;
+    variant.fills_lanes = variant.form == Form::exact || study.fills_lanes(call.fork);
     // Tests have no large buffers, so some of their calls get the code for those instead.
     bool& is_small = variant.shape.has_small_buffers = !tuning.forced || row % 3 != 0;
     for (std::size_t i = 0; i < call.size(); ++i) is_small &= call.bytes(i) < std::size_t{1} << 30;
-}
-
-/// Visits each step's by-value parameters, with their numbers among the chain's.
-void for_each_value(const Chain& chain,
-                    const std::function<void(std::size_t, std::size_t, std::size_t)>& visit) {
-    std::size_t next = std::ranges::count_if(chain.buffers, [](const Chain::Buffer& buffer) {
-        return buffer.role != Chain::Buffer::Role::temporary;
-    });
-    for (std::size_t step = 0; step < chain.steps.size(); ++step)
-        for (std::size_t i = 0; i < chain.steps[step].buffers.size(); ++i)
-            if (chain.steps[step].kernel->parameters[i].kind == clc::Parameter::Kind::value)
-                visit(step, i, next++);
 }
 
 void fit_checks(const Study& study, const Call& call, Fit& result) {
@@ -41,47 +27,6 @@ void fit_checks(const Study& study, const Call& call, Fit& result) {
 }
 
 } // namespace
-
-std::vector<Call> calls_of(const Chain& chain, const Call& call) {
-    std::vector<std::vector<Call::Argument>> arguments;
-    for (const Chain::Step& step : chain.steps) {
-        auto& own = arguments.emplace_back();
-        for (const std::uint32_t buffer : step.buffers) own.push_back({chain.buffers[buffer].bytes});
-    }
-    for_each_value(chain, [&](std::size_t step, std::size_t own, std::size_t chains) {
-        arguments[step][own] = call.handed_on(chains);
-    });
-    std::vector<Call> calls;
-    calls.reserve(arguments.size());
-    for (const Chain::Step& step : chain.steps)
-        calls.emplace_back(step.fork, std::move(arguments[calls.size()]));
-    return calls;
-}
-
-Fit fit(const Chain& chain, std::span<const std::shared_ptr<const Study>> studies, const Call& call) {
-    Fit result{{}, call.fork};
-    std::vector<Call> calls = calls_of(chain, call);
-    std::map<const clc::Kernel*, std::vector<std::size_t>> steps_of;
-    for (std::size_t step = 0; step < calls.size(); ++step)
-        if (studies[step]->bounds != Bounds::off) steps_of[chain.steps[step].kernel].push_back(step);
-    for (const auto& [kernel, steps] : steps_of) {
-        std::vector<Call> own;
-        for (const std::size_t step : steps) own.push_back(calls[step]);
-        const Prover& prover = studies[steps[0]]->prover();
-        const Checks checks =
-            chain.form == Form::wide ? prover.checks_within_buffers(own) : prover.checks_for(own);
-        if (!checks.sites.empty()) result.variant.steps.resize(calls.size());
-        if (checks.records) result.words = {0};
-        for (std::size_t i = 0; i < steps.size(); ++i) {
-            calls[steps[i]] = std::move(own[i]);
-            if (!checks.sites.empty()) result.variant.steps[steps[i]] = checks;
-        }
-    }
-    for_each_value(chain, [&](std::size_t step, std::size_t own, std::size_t chains) {
-        if (calls[step].was_consulted(own)) std::ignore = call.bits(chains);
-    });
-    return result;
-}
 
 Fit fit(const Study& study, const Call& call) {
     Fit result{{form_for(study.kernel, call.fork, study.device)}, call.fork};

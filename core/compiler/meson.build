@@ -1,6 +1,6 @@
 compiler_sources = files(
-  'compiler.cpp', 'dispatch.cpp', 'fit.cpp', 'pipeline.cpp', 'prover.cpp', 'schedules.cpp', 'study.cpp',
-  'targets.cpp', 'tiles.cpp',
+  'chain.cpp', 'compiler.cpp', 'dispatch.cpp', 'fit.cpp', 'ownership.cpp', 'pace.cpp', 'pipeline.cpp', 'prover.cpp',
+  'schedules.cpp', 'study.cpp', 'targets.cpp', 'tiles.cpp',
   'ir/builder.cpp', 'ir/dump.cpp', 'ir/fold.cpp', 'ir/identities.cpp', 'ir/ir.cpp', 'ir/range.cpp', 'ir/rewrite.cpp',
   'ir/verify.cpp',
   'translate/arithmetic.cpp', 'translate/atomics.cpp', 'translate/builtins.cpp', 'translate/by_value.cpp',
@@ -9,7 +9,7 @@ compiler_sources = files(
   'analysis/affine.cpp', 'analysis/aliases.cpp', 'analysis/counted_loops.cpp', 'analysis/digits.cpp',
   'analysis/inequalities.cpp', 'analysis/liveness.cpp', 'analysis/numbers.cpp', 'analysis/probe.cpp',
   'analysis/reach.cpp', 'analysis/sites.cpp', 'analysis/sources.cpp', 'analysis/staging.cpp',
-  'analysis/uniformity.cpp',
+  'analysis/data_flow.cpp', 'analysis/uniformity.cpp',
   'passes/check_bounds.cpp', 'passes/cut_at_barriers.cpp', 'passes/divide_in_double.cpp',
   'passes/emulate_atomics.cpp', 'passes/emulate_floats.cpp', 'passes/entries.cpp', 'passes/expand_exact_sums.cpp',
   'passes/expand_private_atomics.cpp', 'passes/find_shared_columns.cpp', 'passes/flatten_nesting.cpp',
@@ -25,17 +25,12 @@ compiler_sources = files(
   'passes/resolve_spaces.cpp', 'passes/restrict_buffers.cpp', 'passes/select_for_branches.cpp',
   'passes/settle_nans.cpp', 'passes/share_divisors.cpp', 'passes/split_ids.cpp', 'passes/spread_objects.cpp',
   'passes/stage_loops.cpp', 'passes/swap_dimensions.cpp', 'passes/unroll_for_registers.cpp',
-  'passes/use_float_constants.cpp', 'passes/watch_loops.cpp',
+  'passes/use_float_constants.cpp', 'passes/watch_loops.cpp', 'passes/element_writer.cpp', 'passes/launch_wide.cpp',
   'lanes/accesses.cpp', 'lanes/control.cpp', 'lanes/gain.cpp', 'lanes/item_loop.cpp', 'lanes/spread.cpp',
   'lanes/strides.cpp',
   'library/library.cpp', 'library/prepared.cpp',
-  'print/print.cpp', 'print/values.cpp', 'print/vectors.cpp',
+  'print/guest.cpp', 'print/print.cpp', 'print/values.cpp', 'print/vectors.cpp',
   'sums/accumulators.cpp',
-)
-compiler_sources += files(
-  'analysis/liveness.cpp', 'lanes/accesses.cpp', 'lanes/control.cpp', 'lanes/gain.cpp', 'lanes/item_loop.cpp',
-  'lanes/spread.cpp', 'lanes/strides.cpp', 'passes/expand_private_atomics.cpp', 'passes/form_lanes.cpp',
-  'passes/find_shared_columns.cpp', 'passes/outline_entry.cpp', 'passes/spread_objects.cpp', 'print/vectors.cpp',
 )
 compiler_lib = static_library(
   'compiler', compiler_sources, embed.process('translate/builtins.cl', 'print/helpers.cl', 'print/vectors.cl'),

@@ -1,5 +1,6 @@
 #include "compiler/pipeline.hpp"
 
+#include "clc/analysis/analysis.hpp"
 #include "compiler/study.hpp"
 #include "compiler/translate/translate.hpp"
 
@@ -152,7 +153,8 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
         RUN(remove_dead_code, unit);
     }
     if (variant.form == Form::exact && tuning.loops_over_items) RUN(expand_private_atomics, unit);
-    if (tuning.copies_entries && unit.root().lanes > 1) RUN(outline_entry, unit);
+    if (tuning.copies_entries && unit.root().lanes > 1 && variant.form != Form::guest)
+        RUN(outline_entry, unit);
     RUN(restrict_buffers, unit, target_);
 }
 
@@ -184,22 +186,72 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
     return unit;
 }
 
-Unit Pipeline::compile(const Chain& chain, Lowered& lowered) {
+Unit Pipeline::prepare_step(const Chain::Step& step) {
+    const clc::Kernel& kernel = *step.kernel;
+    const Ownership& ownership = step.ownership;
+    // What was found out about a pointer that the kernel doesn't index directly holds for the watched unit.
+    bool watches = !step.checks.sites.empty() || !ownership.places.empty();
+    for (std::size_t i = 0; i < kernel.parameters.size(); ++i)
+        watches |= (ownership.element_bytes[i] != 0 || kernel.parameters[i].constant_space) &&
+                   !kernel.analysis->parameters[i].direct;
+    Unit unit = prepare(kernel, watches);
+    RUN(place_in_elements, unit, ownership);
+    Checks checks = step.checks;
+    checks.sites.resize(sites_of(unit).size());
+    add_checks(unit, checks);
+    if (watches && checks.sites.empty()) RUN(pass_objects, unit);
+    if (kernel.observes_group) RUN(forget_groups, unit, step.fork.local);
+    return unit;
+}
+
+Unit Pipeline::fuse_steps(const Chain& chain, Lowered& lowered) {
     Unit unit;
-    KernelRoutines routines;
-    lowered.form = chain.form;
+    std::vector<Routine*> routines;
     for (const Chain::Step& step : chain.steps) {
-        lowered.loops |= step.kernel->loops;
-        if (routines.contains(step.kernel)) continue;
-        Unit own = prepare(*step.kernel, !step.checks.sites.empty());
-        add_checks(own, step.checks);
-        unit.absorb(std::move(own));
-        routines[step.kernel] = &unit.root();
+        const auto code_of = [](const Chain::Step& each) {
+            return std::tie(each.kernel, each.fork.local, each.ownership.element_bytes, each.ownership.places,
+                            each.checks);
+        };
+        const auto alike = std::ranges::find(chain.steps, code_of(step), code_of);
+        if (&*alike == &step) {
+            Unit own = prepare_step(step);
+            unit.irregular |= own.irregular;
+            unit.checked |= own.checked;
+            unit.absorb(std::move(own));
+        }
+        routines.push_back(&*alike == &step ? &unit.root() : routines[alike - chain.steps.begin()]);
     }
-    if (chain.form == Form::wide)
-        RUN(fuse_elements, unit, chain, routines, target_.tuning, lowered);
-    else
+    RUN(fuse_elements, unit, chain, routines, target_.tuning, lowered);
+    return unit;
+}
+
+Unit Pipeline::prepare(const Chain& chain) {
+    Lowered unused;
+    Unit unit = fuse_steps(chain, unused);
+    RUN(inline_calls, unit);
+    RUN(forward_values, unit);
+    RUN(promote_objects, unit);
+    simplify(unit);
+    return unit;
+}
+
+Unit Pipeline::compile(const Chain& chain, Lowered& lowered) {
+    lowered.form = chain.form;
+    for (const Chain::Step& step : chain.steps) lowered.loops |= step.kernel->loops;
+    Unit unit;
+    if (chain.form == Form::group) {
+        KernelRoutines routines;
+        for (const Chain::Step& step : chain.steps) {
+            if (routines.contains(step.kernel)) continue;
+            Unit own = prepare(*step.kernel, !step.checks.sites.empty());
+            add_checks(own, step.checks);
+            unit.absorb(std::move(own));
+            routines[step.kernel] = &unit.root();
+        }
         RUN(fuse_group, unit, chain, routines, device_, lowered);
+    } else {
+        unit = fuse_steps(chain, lowered);
+    }
     finish(unit, {chain.form}, lowered);
     return unit;
 }

@@ -19,6 +19,8 @@ public:
     /// What depends on neither the device nor the launch.
     /// A unit that `watches` its accesses is unfinished until `shape` has given it checks.
     Unit prepare(const clc::Kernel& kernel, bool watches = false);
+    /// The same for a `padded` chain, whose steps have their checks already.
+    Unit prepare(const Chain& chain);
     void shape(Unit& unit, const Shape& shape);
 
     /// Each gives a unit whose root is an entry, ready to be printed, and fills in `lowered` for `dispatch`.
@@ -26,6 +28,8 @@ public:
     Unit compile(const Chain& chain, Lowered& lowered);
 
 private:
+    Unit prepare_step(const Chain::Step& step);
+    Unit fuse_steps(const Chain& chain, Lowered& lowered);
     void reorder(Unit& unit, const Reordering& order);
     void simplify(Unit& unit);
     void add_checks(Unit& unit, const Checks& checks);

@@ -96,17 +96,18 @@ Checks Prover::checks_for(std::span<const Call> calls) const {
     return has_any(sites) ? checks_of(familiar(std::move(sites)), calls) : Checks{};
 }
 
-Checks Prover::checks_within_buffers(std::span<const Call> calls) const {
-    Sites sites(reach_.sites().size());
-    for (std::size_t i = 0; i < sites.size(); ++i) {
-        sites[i] = std::ranges::none_of(reach_.sites()[i]->objects, [&](const Choice& choice) {
-            return sizing_parameter(unit().root(), choice.object).has_value();
-        });
-    }
-    if (!has_any(sites)) return {};
-    const Sites open = unproven(calls);
-    std::transform(sites.begin(), sites.end(), open.begin(), sites.begin(), std::logical_and<>());
-    return has_any(sites) ? checks_of(sites, calls) : Checks{};
+Checks Prover::checks_beyond(const Call& call, std::span<const std::uint32_t> element_bytes) const {
+    const auto beyond = [&](Sites sites) {
+        for (std::size_t i = 0; i < sites.size(); ++i)
+            for (const Choice& choice : reach_.sites()[i]->objects)
+                if (const auto buffer = sizing_parameter(unit().root(), choice.object))
+                    sites[i] = sites[i] && element_bytes[*buffer] == 0;
+        return sites;
+    };
+    if (!has_any(beyond(Sites(reach_.sites().size(), true))) || !has_any(beyond(prove(call, false))))
+        return {};
+    const Sites sites = beyond(prove(call, true));
+    return has_any(sites) ? checks_of(beyond(familiar(sites)), {&call, 1}) : Checks{};
 }
 
 Checks Prover::checks_of(const Sites& needed, std::span<const Call> calls) const {

@@ -17,8 +17,8 @@ public:
 
     /// Checks that serve all of these calls.
     [[nodiscard]] Checks checks_for(std::span<const Call> calls) const;
-    /// The same, for calls that are known to stay within their buffers.
-    [[nodiscard]] Checks checks_within_buffers(std::span<const Call> calls) const;
+    /// The same for a call that is known to stay within the buffers whose `element_bytes` aren't 0.
+    [[nodiscard]] Checks checks_beyond(const Call& call, std::span<const std::uint32_t> element_bytes) const;
 
     struct Finding {
         std::uint32_t location = 0;
@@ -27,6 +27,7 @@ public:
     };
     [[nodiscard]] Finding describe(const Stray& stray, const Call& call) const;
 
+    [[nodiscard]] const Reach& reach() const { return reach_; }
     [[nodiscard]] const Unit& unit() const { return reach_.unit(); }
 
 private:

@@ -1,7 +1,9 @@
 // The reorderings of a call's work-items that may be quicker than the plain one.
 #include "clc/large_stack.hpp"
 #include "compiler/analysis/counted_loops.hpp"
+#include "compiler/analysis/data_flow.hpp"
 #include "compiler/analysis/digits.hpp"
+#include "compiler/analysis/weight.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/replicate.hpp"
 #include "compiler/tiles.hpp"
@@ -22,38 +24,6 @@ constexpr std::size_t most_items = std::size_t{3} << 29;
 /// The words that the passes add must fit beside these.
 constexpr std::size_t most_parameters = 32;
 
-/// Each of these may be made from loaded data, by way of any value or register.
-class DataFlow {
-public:
-    explicit DataFlow(const Routine& kernel)
-        : values_(kernel.instructions.size()), registers_(kernel.registers.size()) {
-        while (std::exchange(changed_, false)) scan(kernel.body, false);
-    }
-    /// Neither an address nor a loop's length depends on data, so zeros are a fair and safe input.
-    /// Nor has it atomics, which may need a batch's records or locks.
-    bool is_oblivious = true;
-
-private:
-    void scan(const Region& region, bool depends) {
-        for (const Instruction* it : region) {
-            bool loaded = it->is_access() || it->is(Opcode::call) || (it->held && registers_[it->held->id]);
-            for (const Instruction* operand : it->operands) loaded |= values_[operand->id];
-            values_[it->id] = loaded;
-            if (it->is(Opcode::set) && (loaded || depends) && !registers_[it->held->id])
-                registers_[it->held->id] = changed_ = true;
-            const bool is_wayward = it->is_access() && (values_[it->operands[0]->id] || !it->object());
-            // A branch on data may be all that keeps an access in bounds.
-            const bool may_stray = it->is_access() && depends && it->access.space != AddressSpace::local;
-            is_oblivious &= !is_wayward && !may_stray && !it->callee && !it->is(Opcode::atomic) &&
-                            !(it->is(Opcode::break_) && depends);
-            for (const Region& inner : it->regions) scan(inner, depends || (it->is(Opcode::if_) && loaded));
-        }
-    }
-
-    std::vector<bool> values_, registers_;
-    bool changed_ = true;
-};
-
 class Scheduler {
 public:
     Scheduler(const Study& study, const Call& call, const Fit& plain)
@@ -63,11 +33,11 @@ public:
         const bool on_cpu = tuning_.loops_over_items;
         order() = {};
         if (fit_.variant.form == Form::exact && !forget_the_groups()) return std::move(found_);
-        fit_.variant = {.form = Form::padded, .shape = fit_.variant.shape};
+        fit_.variant = {.form = Form::padded, .shape = fit_.variant.shape, .steps = fit_.variant.steps};
         if (fit_.fork.dimensions == 1) split();
         const bool is_swapped = swap();
-        fit_.variant.fills_lanes = tuning_.forced || 2 * fit_.fork.global[0] >= tuning_.lanes;
-        found_.may_be_timed = DataFlow(kernel()).is_oblivious;
+        fit_.variant.fills_lanes = study_.fills_lanes(fit_.fork);
+        found_.may_be_timed = is_oblivious(kernel());
         const Probe probe(kernel(), call_, fit_);
         for (const OuterLoop& outer : outer_loops(kernel()))
             found_.work += count_rounds(outer, probe) * fit_.fork.items();

@@ -2,11 +2,38 @@
 
 #include "clc/large_stack.hpp"
 
+#include <algorithm>
+
 namespace lazycl::compiler {
+namespace {
+
+clc::Kernel kernel_for(const Chain& chain) {
+    clc::Kernel kernel;
+    kernel.observes_group = kernel.order_dependent = false;
+    kernel.loops =
+        std::ranges::any_of(chain.steps, [](const Chain::Step& step) { return step.kernel->loops; });
+    return kernel;
+}
+
+} // namespace
+
+Study::Study(const Chain& chain, const DeviceInfo& device)
+    : joined_(std::make_unique<const Joined>(Joined{chain, kernel_for(chain)})), kernel(joined_->kernel),
+      device(device), target(target_for(device)), bounds(Bounds::off) {}
+
+bool Study::fills_lanes(const ForkSize& fork) const {
+    // A call that is over at once isn't worth code of its own.
+    const bool is_brief = !kernel.loops && fork.items() < 1024;
+    return target.tuning.forced || is_brief || 2 * fork.global[0] >= target.tuning.lanes;
+}
 
 const Unit& Study::prepared() const {
     const std::lock_guard lock{mutex_};
-    if (!prepared_) clc::with_large_stack([&] { prepared_ = Pipeline(device, observer).prepare(kernel); });
+    if (!prepared_)
+        clc::with_large_stack([&] {
+            Pipeline pipeline(device, observer);
+            prepared_ = joined_ ? pipeline.prepare(joined_->chain) : pipeline.prepare(kernel);
+        });
     return *prepared_;
 }
 
@@ -29,6 +56,10 @@ const Unit& Study::shaped(const Shape& shape) const {
 
 std::shared_ptr<const Study> study(const clc::Kernel& kernel, const DeviceInfo& device, Bounds bounds) {
     return std::make_shared<const Study>(kernel, device, nullptr, bounds);
+}
+
+std::shared_ptr<const Study> study(const Chain& chain, const DeviceInfo& device) {
+    return std::make_shared<const Study>(chain, device);
 }
 
 } // namespace lazycl::compiler

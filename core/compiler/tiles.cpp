@@ -2,6 +2,7 @@
 #include "compiler/tiles.hpp"
 
 #include "compiler/analysis/staging.hpp"
+#include "compiler/analysis/weight.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/replicate.hpp"
 
@@ -184,17 +185,6 @@ private:
 };
 
 } // namespace
-
-std::size_t weight_of(const Region& region) {
-    std::size_t weight = 0;
-    walk(region, [&](const Instruction& it) {
-        const bool is_long = it.is(Opcode::math) && it.builtin != Builtin::fmin &&
-                             it.builtin != Builtin::fmax && it.builtin != Builtin::fabs &&
-                             it.builtin != Builtin::sqrt;
-        weight += is_long ? 60 : 1;
-    });
-    return weight;
-}
 
 void add_tiles(const Study& study, const Call& call, const Fit& fit, Schedules& found) {
     TileChooser(study, call, fit, found).run();

@@ -37,6 +37,23 @@ struct OpResult {
     std::size_t bytes = 0;
 };
 
+/// How a tuned kernel lets element-wise calls join it, as ops/kernels/real.cl describes.
+struct Guests {
+    enum class Place : std::uint8_t {
+        nowhere,
+        /// It takes the elements of all its inputs from them.
+        before,
+        /// It gives them the elements of its first operand, which is its only output.
+        after,
+    };
+    Place place = Place::nowhere;
+    /// Of those elements.
+    Type type = Type::f32;
+
+    [[nodiscard]] bool come_before() const { return place == Place::before; }
+    [[nodiscard]] bool come_after() const { return place == Place::after; }
+};
+
 /// One launch of an op. Each step writes all of each of its outputs, or else its kernel is strict: those
 /// start as zeros. No buffer is written by two steps.
 struct OpStep {
@@ -63,6 +80,8 @@ struct OpStep {
     bool takes_views = false;
     /// A blob or temporary that the first operand, an output, starts as a copy of.
     std::optional<Operand> start{};
+    /// Only where it runs as written.
+    Guests guests{};
 };
 
 struct OpPlan {

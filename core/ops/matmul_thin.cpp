@@ -85,7 +85,12 @@ std::optional<graph::OpPlan> thin_cpu_product(const Product& product, const Devi
     operands.emplace_back(Step::Constant{width});
     return graph::OpPlan{
         .steps = {{product_kernel(product.type, thin_cpu_source, "matmul_thin_cpu", options, device),
-                   groups(divide_up(lines, width) * product.batch, 1), std::move(operands), true, true}}};
+                   groups(divide_up(lines, width) * product.batch, 1),
+                   std::move(operands),
+                   true,
+                   true,
+                   {},
+                   product.guests()}}};
 }
 
 std::optional<graph::OpPlan> thin_gpu_product(const Product& product, const DeviceInfo& device) {
@@ -108,7 +113,12 @@ std::optional<graph::OpPlan> thin_gpu_product(const Product& product, const Devi
         thin.w.is_aligned(product.k), slab.each, slab.lines, depth, items, slab.rows == 1 ? 16 : 8);
     return graph::OpPlan{
         .steps = {{product_kernel(product.type, thin_gpu_source, "matmul_thin_gpu", options, device),
-                   groups(count, items), thin.operands(), true, true}}};
+                   groups(count, items),
+                   thin.operands(),
+                   true,
+                   true,
+                   {},
+                   product.guests()}}};
 }
 
 } // namespace lazycl::ops

@@ -23,7 +23,9 @@ Step multiply_step(graph::KernelSourcePtr kernel, const ForkSize& fork, Step::Op
             {Step::Result{}, a, b, Step::Constant{product.a.lines}, Step::Constant{product.k},
              Step::Constant{product.b.lines}, Step::Constant{a_batch}, Step::Constant{b_batch}},
             true,
-            true};
+            true,
+            {},
+            product.guests()};
 }
 
 using compiler::Tiling;

@@ -30,6 +30,8 @@ struct Product {
     std::size_t k;
     Factor a, b;
     std::size_t batch;
+
+    [[nodiscard]] graph::Guests guests() const { return {graph::Guests::Place::after, type}; }
 };
 
 /// The GPU's kernels count lines, steps and groups in `int`; only their addresses are wider.

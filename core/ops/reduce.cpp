@@ -86,6 +86,12 @@ graph::KernelSourcePtr pass_kernel(Reduction reduction, Type type, Path path, bo
                              : real_kernel(type, reduce_items_source, "reduce_items", options, &device);
 }
 
+/// With guests, reduce_items keeps a span of each input in private memory.
+bool has_room_for_spans(const DeviceInfo& device, Type type) {
+    return device.private_bytes == 0 ||
+           device.private_bytes >= 4 * compiler::target_for(device).tuning.span * size_of(type);
+}
+
 graph::OpPlan plan_reduction(Reduction reduction, Rows rows, const DeviceInfo& device) {
     const Path path = reduction_path(device, rows);
     graph::OpPlan plan;
@@ -103,6 +109,8 @@ graph::OpPlan plan_reduction(Reduction reduction, Rows rows, const DeviceInfo& d
         Step step{pass_kernel(reduction, rows.type, path, plan.steps.empty(), last, device), pass.fork,
                   outputs};
         step.takes_views = true;
+        if (plan.steps.empty() && (path == Path::gpu || has_room_for_spans(device, rows.type)))
+            step.guests = {graph::Guests::Place::before, rows.type};
         step.operands.insert(step.operands.end(), inputs.begin(), inputs.end());
         for (const std::size_t size : {rows.count, rows.length, pass.span, pass.spans})
             step.operands.emplace_back(Step::Constant{size});

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace lazycl::plan {
 namespace {
@@ -184,6 +185,7 @@ private:
                                 : first_temporary + std::get<graph::OpStep::Temporary>(*step.start).index);
         }
         add(step.kernel, step.fork, std::move(uses));
+        if (step.kernel->native) schedule_.tasks.back().guests = step.guests;
     }
 
     const Outline& outline_;
@@ -198,7 +200,24 @@ bool Task::loops() const {
     const auto has_loop = [](const graph::KernelSourcePtr& source) {
         return source && source->kernel->loops;
     };
-    return has_loop(kernel) || (fused && std::any_of(fused->kernels.begin(), fused->kernels.end(), has_loop));
+    return has_loop(kernel) ||
+           (fused && (has_loop(fused->host) || std::ranges::any_of(fused->kernels, has_loop)));
+}
+
+std::uint64_t word_at(std::span<const std::byte> scalars, std::size_t offset) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, &scalars[offset], sizeof word);
+    return word;
+}
+
+compiler::Call call_of(const Task& task, std::span<const std::byte> scalars) {
+    std::vector<compiler::Call::Argument> arguments;
+    arguments.reserve(task.uses.size());
+    for (const Use& use : task.uses) {
+        const bool is_scalar = use.kind == Use::Kind::scalar && use.bytes != 0;
+        arguments.push_back({use.seen_bytes(), is_scalar ? word_at(scalars, use.offset) : use.offset});
+    }
+    return {task.fork, std::move(arguments)};
 }
 
 std::vector<std::uint32_t> Schedule::last_uses() const {

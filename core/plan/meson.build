@@ -1,6 +1,6 @@
 plan_lib = static_library(
   'plan', 'exact_sums.cpp', 'expand.cpp', 'frames.cpp', 'fuse.cpp', 'net.cpp', 'queues.cpp', 'views.cpp', 'zeroing.cpp',
-  'special_args.cpp',
+  'runs.cpp', 'special_args.cpp', 'studies.cpp',
   embed.process('accumulators.cl', 'zero_buffers.cl'),
   dependencies: base_dep, kwargs: hidden,
 )

@@ -1,8 +1,10 @@
 // An outline as launches and copies over buffers that are each written once.
 #pragma once
 
-#include "compiler/compiler.hpp"
+#include "compiler/chain.hpp"
 #include "plan/outline.hpp"
+
+#include <set>
 
 namespace lazycl::plan {
 
@@ -33,6 +35,7 @@ struct Use {
     /// Of the piece of a slice, and of an input that an op's tuned kernel may get as a view.
     std::size_t element_bytes = 0;
 
+    [[nodiscard]] bool is_by_value() const { return kind == Kind::scalar || kind == Kind::constant; }
     /// The size of the buffer as the kernel's source sees it.
     [[nodiscard]] std::size_t seen_bytes() const {
         return summed_bytes != 0 ? summed_bytes : viewed_bytes != 0 ? viewed_bytes : bytes;
@@ -49,6 +52,13 @@ struct Fused {
     std::vector<graph::KernelSourcePtr> kernels;
     /// The outline's call that each step is from.
     std::vector<std::uint32_t> calls;
+    /// The op's kernel that calls a `guest`. Its uses follow the chain's, with nothing for those handed over.
+    graph::KernelSourcePtr host;
+    /// Where the scalars are that must stay as they were when it was made.
+    std::vector<std::size_t> premises;
+
+    /// All that its code depends on in this process, but for checks and views.
+    [[nodiscard]] std::vector<std::uint64_t> code_key() const;
 };
 
 struct Task {
@@ -63,6 +73,7 @@ struct Task {
     std::uint32_t last_call = 0;
     /// It only zeroes the outputs of later tasks on the first queue.
     bool zeroes_ahead = false;
+    graph::Guests guests{};
 
     [[nodiscard]] bool launches() const { return (kernel || fused) && fork.items() != 0; }
     [[nodiscard]] bool loops() const;
@@ -79,12 +90,18 @@ struct Schedule {
     [[nodiscard]] std::size_t commands() const;
 };
 
+/// Each of a batch's scalars has whole words to itself.
+std::uint64_t word_at(std::span<const std::byte> scalars, std::size_t offset);
+compiler::Call call_of(const Task& task, std::span<const std::byte> scalars);
+
 /// Chooses the ops' kernels. Throws Unsupported for a call that the device can't run as it was asked for.
 Schedule expand(const Outline& outline, const DeviceInfo& device);
 
-/// Merges runs of tasks into single kernels where that is safe and pays.
-/// `scalars` are those of one batch of this shape. They only say what to make quickest.
-Schedule fuse(const Schedule& schedule, std::span<const std::byte> scalars, const DeviceInfo& device);
+class Studies;
+/// Merges runs of tasks into single kernels where that is safe and pays. `scalars` are those of one batch of
+/// this shape. The result serves any others that keep its `Fused::premises`, none of which is `unsteady`.
+Schedule fuse(const Schedule& schedule, std::span<const std::byte> scalars, Studies& studies,
+              const std::set<std::size_t>& unsteady = {});
 
 /// Lets kernels read slices of at least `least_bytes` where they lie. Nothing is fused after that.
 Schedule view_slices(Schedule schedule, const DeviceInfo& device, std::size_t least_bytes);

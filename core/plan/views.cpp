@@ -36,6 +36,9 @@ bool reads_any_start(const Fused& fused, std::size_t position, std::size_t eleme
     };
     // A group copies its inputs in words.
     if (element_bytes < sizeof(std::uint32_t) || std::ranges::any_of(buffers, starts_as_it)) return false;
+    const auto& handover = fused.chain.handover;
+    if (std::ranges::count(handover.buffers, buffer) != 0 && size_of(handover.type) > element_bytes)
+        return false;
     for (std::size_t step = 0; step < fused.kernels.size(); ++step) {
         const auto& parameters = fused.kernels[step]->kernel->parameters;
         for (std::size_t i = 0; i < parameters.size(); ++i)
@@ -91,10 +94,11 @@ private:
         if (!task.launches() || task.uses[reader.position].kind != Use::Kind::read ||
             !has_room_for_an_offset(task))
             return false;
-        if (task.fused) return reads_any_start(*task.fused, reader.position, element_bytes);
-        return task.uses[reader.position].element_bytes != 0
-                   ? task.uses[reader.position].element_bytes <= element_bytes
-                   : reads_any_start(*task.kernel, reader.position, element_bytes);
+        if (const std::size_t needed = task.uses[reader.position].element_bytes; needed != 0)
+            return needed <= element_bytes;
+        if (!task.fused) return reads_any_start(*task.kernel, reader.position, element_bytes);
+        return reader.position < task.fused->chain.parameter_count() &&
+               reads_any_start(*task.fused, reader.position, element_bytes);
     }
 
     [[nodiscard]] bool may_be_view(const Task& slice) const {

@@ -1,4 +1,5 @@
 // Showing what would be run, without running it.
+#include "plan/studies.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/dispatch.hpp"
 #include "runtime/engine.hpp"
@@ -31,8 +32,9 @@ void add_fused_groups(std::span<graph::Node* const> stage, const DeviceInfo& cur
         device.strict = false;
         device.kind = DeviceInfo::Kind::gpu;
     }
+    plan::Studies studies{device};
     for (const auto& task :
-         plan::fuse(plan::expand(capture->outline, device), capture->scalars, device).tasks)
+         plan::fuse(plan::expand(capture->outline, device), capture->scalars, studies).tasks)
         if (task.last_call > task.first_call)
             groups.emplace_back(nodes.begin() + task.first_call, nodes.begin() + task.last_call + 1);
 }

@@ -18,12 +18,8 @@ namespace {
 
 /// Past this, the cache starts afresh. Plans keep their own code, and the port has a cache too.
 constexpr std::size_t most_executables = 4096;
-constexpr std::size_t most_studies = 256;
 
-std::string task_label(const plan::Task& task) {
-    if (task.kernel) return task.kernel->label;
-    return fmt::format("{} fused calls, from {}", task.fused->kernels.size(), task.fused->kernels[0]->label);
-}
+using plan::word_at;
 
 void check_fitness(const plan::Task& task, const DeviceInfo& device) {
     if (device.little_endian && device.unfit.empty()) return;
@@ -54,23 +50,6 @@ void check_arguments(const plan::Task& task, const compiler::Lowered* lowered, c
             task_label(task), constants, device.backend, device.name, device.constant_arguments)};
 }
 
-/// Each of a batch's scalars has whole words to itself.
-std::uint64_t word_at(std::span<const std::byte> scalars, std::size_t offset) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &scalars[offset], sizeof word);
-    return word;
-}
-
-compiler::Call call_of(const plan::Task& task, std::span<const std::byte> scalars) {
-    std::vector<compiler::Call::Argument> arguments;
-    arguments.reserve(task.uses.size());
-    for (const plan::Use& use : task.uses) {
-        const bool is_scalar = use.kind == plan::Use::Kind::scalar && use.bytes != 0;
-        arguments.push_back({use.seen_bytes(), is_scalar ? word_at(scalars, use.offset) : use.offset});
-    }
-    return {task.fork, std::move(arguments)};
-}
-
 /// Whether one of the task's views starts where the widest load can't.
 bool has_loose_view(const plan::Task& task, std::span<const std::byte> scalars) {
     constexpr std::size_t widest_load = 32;
@@ -92,54 +71,49 @@ compiler::Views views_of(const plan::Task& task, std::span<const std::byte> scal
     return views;
 }
 
-/// For an op's tuned kernel, which counts its inputs alone.
-std::string view_options(const plan::Task& task, const compiler::Views& views) {
-    std::string options = views.loose ? " -DLOOSE_VIEWS" : "";
+/// For an op's tuned kernel, which counts its inputs alone. Its parameters start at `first` among the task's.
+std::string view_options(const clc::Kernel& kernel, const compiler::Views& views, std::size_t first) {
+    std::string options;
     for (const std::size_t position : views.positions)
-        options += fmt::format(" -DVIEW_{}", std::ranges::count(std::span{task.uses}.first(position),
-                                                                plan::Use::Kind::read, &plan::Use::kind));
-    return options;
+        if (position >= first)
+            options += fmt::format(" -DVIEW_{}",
+                                   std::ranges::count(std::span{kernel.parameters}.first(position - first),
+                                                      clc::Parameter::Kind::input, &clc::Parameter::kind));
+    return views.loose && !options.empty() ? " -DLOOSE_VIEWS" + options : options;
 }
 
-compiler::Chain checked(compiler::Chain chain, const compiler::Variant& variant) {
-    for (std::size_t i = 0; i < variant.steps.size(); ++i) chain.steps[i].checks = variant.steps[i];
-    return chain;
+compiler::Lowered lower_chain(const compiler::Chain& chain, const compiler::Variant& variant,
+                              compiler::Views views, const DeviceInfo& device) {
+    // Any others are the host's.
+    views.own_parameters = chain.parameter_count();
+    std::erase_if(views.positions, [&](std::size_t position) { return position >= views.own_parameters; });
+    views.loose &= !views.positions.empty();
+    return compiler::lower(compiler::checked(chain, variant.steps), device, views);
+}
+
+void append_host(KernelCode& guest, const plan::Fused& fused, const compiler::Views& views) {
+    const graph::KernelSource& host = *fused.host;
+    guest.source += host.module->source;
+    guest.options += fmt::format(" {}{}", host.module->options,
+                                 view_options(*host.kernel, views, fused.chain.parameter_count()));
+    guest.entry = host.kernel->name;
 }
 
 bool records_faults(const compiler::Variant& variant) {
     return variant.shape.checks.records || std::ranges::any_of(variant.steps, &compiler::Checks::records);
 }
 
-void append_chain(std::vector<std::uint64_t>& key, const plan::Fused& fused) {
-    const bool sized = fused.chain.form == compiler::Form::group;
-    key.insert(key.end(), {0, static_cast<std::uint64_t>(fused.chain.form), fused.chain.buffers.size()});
-    for (const auto& buffer : fused.chain.buffers)
-        key.insert(key.end(),
-                   {static_cast<std::uint64_t>(buffer.role), static_cast<std::uint64_t>(buffer.start),
-                    buffer.source, sized ? buffer.bytes : 0});
-    for (std::size_t i = 0; i < fused.kernels.size(); ++i) {
-        const auto& step = fused.chain.steps[i];
-        key.push_back(fused.kernels[i]->id);
-        key.insert(key.end(), step.buffers.begin(), step.buffers.end());
-        if (!sized) continue;
-        key.push_back(step.fork.dimensions);
-        for (const auto& sizes : {step.fork.global, step.fork.local, step.fork.offset})
-            key.insert(key.end(), sizes.begin(), sizes.end());
-    }
-}
-
 } // namespace
+
+std::string task_label(const plan::Task& task) {
+    if (task.kernel) return task.kernel->label;
+    const plan::Fused& fused = *task.fused;
+    return fmt::format("{} fused calls, from {}", fused.kernels.size() + (fused.host ? 1 : 0),
+                       (fused.chain.handover.is_given ? fused.host : fused.kernels[0])->label);
+}
 
 bool Linker::runs_as_written(const plan::Task& task) const {
     return task.kernel && plan::runs_as_written(*task.kernel, port_.info());
-}
-
-Linker::StudyPtr Linker::study_of(const graph::KernelSource& source) {
-    const std::lock_guard lock{mutex_};
-    if (studies_.size() >= most_studies) studies_.clear();
-    StudyPtr& study = studies_[source.id];
-    if (!study) study = compiler::study(*source.kernel, port_.info(), source.bounds);
-    return study;
 }
 
 Linker::Request Linker::request(std::uint32_t op, const plan::Task& task, std::span<const std::byte> scalars,
@@ -147,23 +121,25 @@ Linker::Request Linker::request(std::uint32_t op, const plan::Task& task, std::s
     Request made{op, &task, call_of(task, scalars)};
     made.fit.fork = task.fork;
     made.views = views_of(task, scalars, port_.info());
+    if (runs_as_written(task)) return made;
     if (task.fused) {
-        for (const auto& source : task.fused->kernels) made.studies.push_back(study_of(*source));
+        made.studies = studies.of_steps(*task.fused);
         made.fit = compiler::fit(task.fused->chain, made.studies, made.call);
+        if (task.fused->chain.form != compiler::Form::padded) return made;
+        made.subject = studies.of(*task.fused, made.fit.variant.steps);
+        made.fit = compiler::fit(*made.subject.study, made.call, made.fit);
+    } else {
+        made.subject = studies.of(*task.kernel);
+        made.studies = {made.subject.study};
+        made.fit = compiler::fit(*made.subject.study, made.call);
     }
-    if (!task.kernel || runs_as_written(task)) return made;
-    made.study = study_of(*task.kernel);
-    made.fit = compiler::fit(*made.study, made.call);
     tune(made, scalars, effort);
     return made;
 }
 
 Linker::Key Linker::key_of(const Request& request) {
-    Key key{{}, request.fit.variant};
-    if (request.task->fused)
-        append_chain(key.first, *request.task->fused);
-    else
-        key.first = {request.task->kernel->id};
+    const plan::Task& task = *request.task;
+    Key key{task.fused ? task.fused->code_key() : std::vector{task.kernel->id}, request.fit.variant};
     // Counted down from the top, so that they can't be taken for more of a chain.
     for (const std::size_t position : request.views.positions)
         key.first.push_back(~(2 * position + (request.views.loose ? 1 : 0)));
@@ -177,7 +153,7 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     KernelCode code;
     if (runs_as_written(task)) {
         code = {task.kernel->module->source, task.kernel->module->options, task.kernel->kernel->name};
-        code.options += view_options(task, request.views);
+        code.options += view_options(*task.kernel->kernel, request.views, 0);
         if (task.kernel->bounds == Bounds::zero) code.options += " " LAZYCL_STRAY_LOADS_READ_ZERO;
         code.special = plan::special_args(*task.kernel->kernel);
         if (const auto untaken = plan::untaken_arguments(*task.kernel->kernel, device); !untaken.empty())
@@ -187,12 +163,13 @@ Linker::ExecutablePtr Linker::build(const Request& request) const {
     } else {
         check_fitness(task, device);
         auto& lowered = executable.lowered.emplace(
-            task.fused
-                ? compiler::lower(checked(task.fused->chain, request.fit.variant), device, request.views)
-                : compiler::lower(*request.study, request.fit.variant, request.views));
+            request.subject.study
+                ? compiler::lower(*request.subject.study, request.fit.variant, request.views)
+                : lower_chain(task.fused->chain, request.fit.variant, request.views, device));
         // Refused now, it costs no compile.
         compiler::private_room(lowered, request.fit.fork, device);
         code = {std::move(lowered.source), lowered.options, lowered.entry};
+        if (task.fused && task.fused->host) append_host(code, *task.fused, request.views);
     }
     check_arguments(task, executable.lowered ? &*executable.lowered : nullptr, device);
     code.label = task_label(task);
@@ -212,7 +189,7 @@ void Linker::complete(Linked& linked, const Request& request, const Executable& 
     const DeviceInfo& device = port_.info();
     const std::size_t limit = executable.limits.max_group_items;
     const bool groups_are_ours = executable.lowered && compiler::target_for(device).tuning.loops_over_items;
-    if (task.kernel && !groups_are_ours && request.fit.fork.group_items() > limit)
+    if ((task.kernel || task.fused->host) && !groups_are_ours && request.fit.fork.group_items() > limit)
         throw Unsupported{
             fmt::format("call to {}: the 'local' size {}x{}x{} has {} work-items, but on {} ({}) this "
                         "kernel can have at most {}.",
@@ -225,9 +202,8 @@ void Linker::complete(Linked& linked, const Request& request, const Executable& 
     auto dispatch = compiler::dispatch(*executable.lowered, request.fit, device, limit);
     linked.records.remove(request.op);
     if (records_faults(request.fit.variant))
-        dispatch.hidden[0] =
-            linked.records.add(net, {request.op, std::make_shared<const plan::Task>(task), request.call,
-                                     task.fused ? request.studies : std::vector{request.study}});
+        dispatch.hidden[0] = linked.records.add(
+            net, {request.op, std::make_shared<const plan::Task>(task), request.call, request.studies});
     if (const std::size_t bytes = executable.lowered->scratch_bytes; bytes != 0) {
         op.args.emplace_back(LockPar{{net.next_id++, bytes}, Lock::read_write, 0, bytes});
         net.bytes += bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/studies.hpp"
 #include "runtime/fault_records.hpp"
 #include "runtime/tuner.hpp"
 
@@ -8,9 +9,11 @@
 #include <atomic>
 #include <map>
 #include <mutex>
-#include <unordered_map>
 
 namespace lazycl::runtime {
+
+/// For messages.
+std::string task_label(const plan::Task& task);
 
 /// A net whose launches have their code.
 struct Linked {
@@ -38,7 +41,8 @@ struct Linked {
 class Linker {
 public:
     Linker(OpenCL& port, const Options& options)
-        : port_(port), trace_(options.trace), tuner_(port.info(), options.memory_limit == 0) {}
+        : studies(port.info()), port_(port), trace_(options.trace),
+          tuner_(port.info(), options.memory_limit == 0) {}
 
     Linked link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
                 Effort effort);
@@ -48,6 +52,8 @@ public:
     /// Launches that were made only to be timed.
     [[nodiscard]] std::uint64_t trials() const { return trials_; }
 
+    plan::Studies studies;
+
 private:
     struct Executable {
         KernelCodePtr code;
@@ -56,7 +62,7 @@ private:
         std::optional<compiler::Lowered> lowered;
     };
     using ExecutablePtr = std::shared_ptr<const Executable>;
-    using StudyPtr = std::shared_ptr<const compiler::Study>;
+    using StudyPtr = plan::Studies::StudyPtr;
     using Key = std::pair<std::vector<std::uint64_t>, compiler::Variant>;
 
     /// One launch on its way.
@@ -64,16 +70,16 @@ private:
         std::uint32_t op = 0;
         const plan::Task* task = nullptr;
         compiler::Call call;
-        StudyPtr study{};
+        /// It has no study unless it has schedules.
+        plan::Studies::Subject subject{};
         compiler::Fit fit{};
         compiler::Views views{};
-        /// Of a chain, by step.
+        /// By step, of which a kernel has one.
         std::vector<StudyPtr> studies{};
         bool is_provisional = false;
     };
 
     [[nodiscard]] bool runs_as_written(const plan::Task& task) const;
-    [[nodiscard]] StudyPtr study_of(const graph::KernelSource& source);
     [[nodiscard]] Request request(std::uint32_t op, const plan::Task& task,
                                   std::span<const std::byte> scalars, Effort effort);
     void tune(Request& request, std::span<const std::byte> scalars, Effort effort);
@@ -91,8 +97,6 @@ private:
     std::atomic<std::uint64_t> trials_ = 0;
     std::mutex mutex_;
     std::map<Key, ExecutablePtr> executables_;
-    /// By the kernel's id.
-    std::unordered_map<std::uint64_t, StudyPtr> studies_;
 };
 
 } // namespace lazycl::runtime

@@ -22,13 +22,15 @@ using Clock = std::chrono::steady_clock;
 
 /// All that is worth more compiles where calls recur.
 plan::Schedule refined(const plan::Schedule& plain, std::span<const std::byte> scalars,
-                       const DeviceInfo& device) {
-    return plan::share_zeroing(plan::view_slices(plan::fuse(plain, scalars, device), device, 0), device);
+                       plan::Studies& studies, const std::set<std::size_t>& unsteady) {
+    const DeviceInfo& device = studies.device;
+    return plan::share_zeroing(plan::view_slices(plan::fuse(plain, scalars, studies, unsteady), device, 0),
+                               device);
 }
 
 } // namespace
 
-Plan::Plan(Linked linked) : Linked(std::move(linked)) {
+Plan::Plan(Linked linked, Premises premises) : Linked(std::move(linked)), premises(std::move(premises)) {
     const auto bytes = std::make_shared<const std::vector<std::byte>>(net.constants);
     constants = host_mem(*bytes, bytes);
 }
@@ -42,14 +44,15 @@ void Plans::note(std::string name, Clock::time_point begin) const {
 
 PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     const plan::Outline& outline = capture.outline;
-    if (auto known = find(capture))
+    Offsets unsteady;
+    if (auto known = find(capture, unsteady))
         return known->net.bytes <= capacity || outline.call_count() == 1 ? known : nullptr;
-    auto made = make(capture, capacity);
+    auto made = make(capture, capacity, unsteady);
     if (!made) return nullptr;
 
     const bool may_improve = options_.fusion == Fusion::automatic && !port_->info().strict &&
                              (made->net.launches.size() > 1 || made->is_provisional);
-    auto entry = std::make_shared<Entry>(Entry{outline, made, may_improve});
+    auto entry = std::make_shared<Entry>(Entry{outline, made, may_improve, std::move(unsteady)});
     const std::lock_guard lock{mutex_};
     entries_.push_front(std::move(entry));
     cached_calls_ += outline.call_count();
@@ -58,12 +61,20 @@ PlanPtr Plans::find_or_make(const Capture& capture, std::size_t capacity) {
     return made;
 }
 
-PlanPtr Plans::find(const Capture& capture) {
+PlanPtr Plans::find(const Capture& capture, Offsets& unsteady) {
     const plan::Outline& outline = capture.outline;
     std::unique_lock lock{mutex_};
     const auto found = std::find_if(entries_.begin(), entries_.end(),
                                     [&](const EntryPtr& entry) { return entry->outline == outline; });
     if (found == entries_.end()) return nullptr;
+    for (const auto& [offset, word] : (*found)->plan->premises)
+        if (plan::word_at(capture.scalars, offset) != word) unsteady.insert(offset);
+    if (!unsteady.empty()) {
+        unsteady.insert((*found)->unsteady.begin(), (*found)->unsteady.end());
+        cached_calls_ -= outline.call_count();
+        entries_.erase(found);
+        return nullptr;
+    }
     entries_.splice(entries_.begin(), entries_, found);
     // An outline that comes only once would never repay a compile, so fusion and tuning wait for its second
     // time.
@@ -80,14 +91,15 @@ PlanPtr Plans::find(const Capture& capture) {
 
     const PlanPtr first = entry->plan;
     lock.unlock();
-    auto relinked = std::make_shared<const Plan>(linker_.relink(*first, capture.scalars, effort()));
+    auto relinked =
+        std::make_shared<const Plan>(linker_.relink(*first, capture.scalars, effort()), first->premises);
     lock.lock();
     if (entry->plan == first) entry->relinked = relinked;
     entry->may_improve |= options_.fusion == Fusion::automatic && relinked->is_provisional && improving_ == 0;
     return relinked;
 }
 
-PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
+PlanPtr Plans::make(const Capture& capture, std::size_t capacity, const Offsets& unsteady) {
     const plan::Outline& outline = capture.outline;
     const DeviceInfo& device = port_->info();
     const auto plan_for = [&](const plan::Schedule& schedule, Clock::time_point begin) -> PlanPtr {
@@ -102,7 +114,7 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity) {
     const auto schedule = plan::expand(outline, device);
     if (options_.fusion == Fusion::always) {
         try {
-            return plan_for(refined(schedule, capture.scalars, device), begin);
+            return plan_for(refined(schedule, capture.scalars, linker_.studies, unsteady), begin);
         } catch (const InputError& error) {
             // Unfused, the calls either run or are refused under their own names.
             note(fmt::format("not fused: {}", error.what()), begin = Clock::now());
@@ -115,7 +127,13 @@ PlanPtr Plans::finish(plan::Net net, const plan::Schedule& schedule, std::span<c
                       Effort effort) {
     // Most slices stay where they first were, and then no batch copies the ops.
     if (auto ops = net.ops_for(scalars)) net.ops = std::move(*ops);
-    return std::make_shared<const Plan>(linker_.link(std::move(net), schedule, scalars, effort));
+    Plan::Premises premises;
+    for (const plan::Task& task : schedule.tasks)
+        if (task.fused)
+            for (const std::size_t offset : task.fused->premises)
+                premises[offset] = plan::word_at(scalars, offset);
+    return std::make_shared<const Plan>(linker_.link(std::move(net), schedule, scalars, effort),
+                                        std::move(premises));
 }
 
 void Plans::improve_in_background(Entry& entry, std::span<const std::byte> scalars) {
@@ -127,7 +145,7 @@ void Plans::improve_in_background(Entry& entry, std::span<const std::byte> scala
     PlanPtr fused;
     try {
         const auto plain = plan::expand(entry.outline, port_->info());
-        const auto schedule = refined(plain, scalars, port_->info());
+        const auto schedule = refined(plain, scalars, linker_.studies, entry.unsteady);
         if (schedule.commands() < plain.commands() || is_provisional) {
             fused = finish(plan::make_net(schedule, port_->info()), schedule, scalars, Effort::full);
             if (compiler::target_for(port_->info()).tuning.warms_up) warm_up(*fused, schedule);

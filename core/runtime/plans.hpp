@@ -12,8 +12,13 @@ namespace lazycl::runtime {
 
 /// A net that is ready to run.
 struct Plan : Linked {
-    explicit Plan(Linked linked);
+    /// Scalars, by where they are.
+    using Premises = std::map<std::size_t, std::uint64_t>;
+
+    Plan(Linked linked, Premises premises);
     MemPtr constants;
+    /// Its fusion is right only for batches that have these.
+    Premises premises;
 };
 using PlanPtr = std::shared_ptr<const Plan>;
 
@@ -30,18 +35,22 @@ public:
     [[nodiscard]] std::uint64_t warm_ups() const { return warm_ups_ + linker_.trials(); }
 
 private:
+    using Offsets = std::set<std::size_t>;
     struct Entry {
         plan::Outline outline;
         PlanPtr plan;
         /// With automatic fusion, until a better plan is being made.
         bool may_improve = false;
+        /// Of the scalars that have broken the premises of an earlier plan for it.
+        Offsets unsteady{};
         /// `plan`, as it was last linked again for other scalars.
         PlanPtr relinked{};
     };
     using EntryPtr = std::shared_ptr<Entry>;
 
-    PlanPtr find(const Capture& capture);
-    PlanPtr make(const Capture& capture, std::size_t capacity);
+    /// Drops a plan whose premises don't hold, and then fills in `unsteady` for the next.
+    PlanPtr find(const Capture& capture, Offsets& unsteady);
+    PlanPtr make(const Capture& capture, std::size_t capacity, const Offsets& unsteady);
     PlanPtr finish(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
                    Effort effort);
     void improve_in_background(Entry& entry, std::span<const std::byte> scalars);

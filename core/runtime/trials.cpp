@@ -38,7 +38,7 @@ std::size_t Linker::quickest(std::span<const Request> entrants, std::span<const 
     const std::vector<double> seconds = race(port_, trial.net, scalars, trials_);
     for (std::size_t i = 0; trace_ && i < entrants.size(); ++i)
         trace_({"plan",
-                fmt::format("{}, {}: {:.1f} us", entrants[i].task->kernel->label,
+                fmt::format("{}, {}: {:.1f} us", task_label(*entrants[i].task),
                             compiler::describe(entrants[i].fit.variant), seconds[i] * 1e6),
                 "host", begin, std::chrono::steady_clock::now()});
     return std::ranges::min_element(seconds) - seconds.begin();
@@ -47,8 +47,7 @@ std::size_t Linker::quickest(std::span<const Request> entrants, std::span<const 
 }
 
 void Linker::tune(Request& request, std::span<const std::byte> scalars, Effort effort) {
-    const graph::KernelSource& source = *request.task->kernel;
-    const Tuner::Field field = tuner_.field(source, *request.study, request.call, request.fit, effort);
+    const Tuner::Field field = tuner_.field(request.subject, request.call, request.fit, effort);
     request.is_provisional = field.is_provisional;
     if (field.fits.size() == 1 && field.fits[0].variant.form != compiler::Form::tiled) {
         request.fit = field.fits[0];
@@ -58,7 +57,7 @@ void Linker::tune(Request& request, std::span<const std::byte> scalars, Effort e
     for (std::size_t i = 0; i < entrants.size(); ++i) entrants[i].fit = field.fits[i];
     const std::size_t winner = entrants.size() > 1 ? quickest(entrants, scalars) : 0;
     if (exiting()) return;
-    if (entrants.size() > 1) tuner_.remember(source, field, winner);
+    if (entrants.size() > 1) tuner_.remember(request.subject, field, winner);
     if (if_it_runs(entrants[winner])) request.fit = field.fits[winner];
 }
 

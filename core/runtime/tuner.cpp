@@ -31,12 +31,14 @@ bool only_renames_ids(const compiler::Fit& fit) {
 
 } // namespace
 
-Tuner::AnalysisPtr Tuner::analysis(std::uint64_t kernel, const compiler::Study& study,
-                                   const compiler::Call& call, const compiler::Fit& plain) {
-    std::vector<std::uint64_t> key{kernel, call.fork.dimensions};
+Tuner::AnalysisPtr Tuner::analysis(const Subject& subject, const compiler::Call& call,
+                                   const compiler::Fit& plain) {
+    std::vector<std::uint64_t> key{subject.id, call.fork.dimensions};
     for (const auto& sizes : {call.fork.global, call.fork.local, call.fork.offset})
         key.insert(key.end(), sizes.begin(), sizes.end());
     for (std::size_t i = 0; i < call.size(); ++i) key.push_back(call.bytes(i));
+    // The schedules hand these on, and a chain's don't follow from its launch and its buffers.
+    key.insert(key.end(), plain.words.begin(), plain.words.end());
     // What is asked of the copy doesn't tie the plan to its scalars.
     compiler::Call copy = call;
     std::unique_lock lock{mutex_};
@@ -49,7 +51,7 @@ Tuner::AnalysisPtr Tuner::analysis(std::uint64_t kernel, const compiler::Study& 
             return found->second;
     }
     lock.unlock();
-    auto schedules = compiler::schedules(study, copy, plain);
+    auto schedules = compiler::schedules(*subject.study, copy, plain);
     auto made =
         std::make_shared<const Analysis>(Analysis{std::move(copy), plain.variant, std::move(schedules)});
     lock.lock();
@@ -57,18 +59,18 @@ Tuner::AnalysisPtr Tuner::analysis(std::uint64_t kernel, const compiler::Study& 
     return analyses_[key] = std::move(made);
 }
 
-Tuner::Field Tuner::field(const graph::KernelSource& source, const compiler::Study& study,
-                          const compiler::Call& call, const compiler::Fit& plain, Effort effort) {
-    const AnalysisPtr found = analysis(source.id, study, call, plain);
+Tuner::Field Tuner::field(const Subject& subject, const compiler::Call& call, const compiler::Fit& plain,
+                          Effort effort) {
+    const AnalysisPtr found = analysis(subject, call, plain);
     if (found->schedules.fits.empty()) return {{plain}};
-    Field chosen = choose(source, found->schedules, call, plain, effort);
+    Field chosen = choose(subject, found->schedules, call, plain, effort);
     if (chosen.fits.size() > 1 || chosen.fits[0].variant != plain.variant)
         for (std::size_t i = 0; i < call.size(); ++i)
             if (found->call.was_consulted(i)) std::ignore = call.bits(i);
     return chosen;
 }
 
-Tuner::Field Tuner::choose(const graph::KernelSource& source, const compiler::Schedules& schedules,
+Tuner::Field Tuner::choose(const Subject& subject, const compiler::Schedules& schedules,
                            const compiler::Call& call, const compiler::Fit& plain, Effort effort) {
     const compiler::Tuning tuning = compiler::target_for(device_).tuning;
     const std::vector<compiler::Fit>& others = schedules.fits;
@@ -88,7 +90,7 @@ Tuner::Field Tuner::choose(const graph::KernelSource& source, const compiler::Sc
         all.key = fmt::format("{} {} {}", std::bit_width(others[0].fork.global[0]),
                               std::bit_width(call.fork.items()), std::bit_width(work));
         for (const compiler::Fit& fit : all.fits) all.key += "; " + compiler::describe(fit.variant);
-        if (const auto known = winner(source, all)) return {{all.fits[*known]}};
+        if (const auto known = winner(subject, all)) return {{all.fits[*known]}};
         if (effort == Effort::full) return all;
     }
     if (effort == Effort::full || guess.variant.form != compiler::Form::tiled || work >= repays_a_compile)
@@ -102,15 +104,15 @@ bool Tuner::has_room_to_time(const compiler::Call& call) const {
     return may_time_ && bytes <= device_.memory_bytes / 8;
 }
 
-std::string Tuner::disk_key(const graph::KernelSource& source, const Field& field) const {
-    return disk_.key(source.module->identity, source.kernel->name + " " + field.key);
+std::string Tuner::disk_key(const Subject& subject, const Field& field) const {
+    return disk_.key(*subject.identity, subject.name + " " + field.key);
 }
 
-std::optional<std::size_t> Tuner::winner(const graph::KernelSource& source, const Field& field) {
+std::optional<std::size_t> Tuner::winner(const Subject& subject, const Field& field) {
     const std::lock_guard lock{mutex_};
     if (winners_.size() >= most_remembered) winners_.clear();
-    const auto [entry, is_new] = winners_.try_emplace({source.id, field.key});
-    if (const std::string key = is_new ? disk_key(source, field) : std::string{}; !key.empty()) {
+    const auto [entry, is_new] = winners_.try_emplace({subject.id, field.key});
+    if (const std::string key = is_new ? disk_key(subject, field) : std::string{}; !key.empty()) {
         const std::optional<std::string> kept = disk_.load(key);
         for (std::size_t i = 0; i < field.fits.size(); ++i)
             if (kept == compiler::describe(field.fits[i].variant)) entry->second = i;
@@ -118,11 +120,11 @@ std::optional<std::size_t> Tuner::winner(const graph::KernelSource& source, cons
     return entry->second;
 }
 
-void Tuner::remember(const graph::KernelSource& source, const Field& field, std::size_t winner) {
-    if (const std::string key = disk_key(source, field); !key.empty() && disk_.is_writable())
+void Tuner::remember(const Subject& subject, const Field& field, std::size_t winner) {
+    if (const std::string key = disk_key(subject, field); !key.empty() && disk_.is_writable())
         disk_.store(key, compiler::describe(field.fits[winner].variant));
     const std::lock_guard lock{mutex_};
-    winners_[{source.id, field.key}] = winner;
+    winners_[{subject.id, field.key}] = winner;
 }
 
 } // namespace lazycl::runtime

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/disk_cache.hpp"
-#include "plan/schedule.hpp"
+#include "plan/studies.hpp"
 
 #include <map>
 #include <mutex>
@@ -18,6 +18,7 @@ enum class Effort : std::uint8_t {
 /// Thread-safe.
 class Tuner {
 public:
+    using Subject = plan::Studies::Subject;
     struct Field {
         /// The one to use, or those to be timed, the most promising first.
         std::vector<compiler::Fit> fits;
@@ -31,9 +32,9 @@ public:
     Tuner(const DeviceInfo& device, bool may_time) : device_(device), may_time_(may_time), disk_(device) {}
 
     /// Only if the result may be other than `plain` does it ask `call` for scalars.
-    Field field(const graph::KernelSource& source, const compiler::Study& study, const compiler::Call& call,
-                const compiler::Fit& plain, Effort effort);
-    void remember(const graph::KernelSource& source, const Field& field, std::size_t winner);
+    Field field(const Subject& subject, const compiler::Call& call, const compiler::Fit& plain,
+                Effort effort);
+    void remember(const Subject& subject, const Field& field, std::size_t winner);
 
 private:
     /// The latest analysis of a kernel at one launch with buffers of one size. A chain of calls repeats it.
@@ -44,20 +45,19 @@ private:
     };
     using AnalysisPtr = std::shared_ptr<const Analysis>;
 
-    AnalysisPtr analysis(std::uint64_t kernel, const compiler::Study& study, const compiler::Call& call,
-                         const compiler::Fit& plain);
-    [[nodiscard]] Field choose(const graph::KernelSource& source, const compiler::Schedules& schedules,
+    AnalysisPtr analysis(const Subject& subject, const compiler::Call& call, const compiler::Fit& plain);
+    [[nodiscard]] Field choose(const Subject& subject, const compiler::Schedules& schedules,
                                const compiler::Call& call, const compiler::Fit& plain, Effort effort);
     [[nodiscard]] bool has_room_to_time(const compiler::Call& call) const;
-    [[nodiscard]] std::string disk_key(const graph::KernelSource& source, const Field& field) const;
-    std::optional<std::size_t> winner(const graph::KernelSource& source, const Field& field);
+    [[nodiscard]] std::string disk_key(const Subject& subject, const Field& field) const;
+    std::optional<std::size_t> winner(const Subject& subject, const Field& field);
 
     const DeviceInfo& device_;
     const bool may_time_;
     device::DiskCache disk_;
     std::mutex mutex_;
     std::map<std::vector<std::uint64_t>, AnalysisPtr> analyses_;
-    /// By the kernel's id and the field's key. Empty if the disk has none either.
+    /// By the subject's id and the field's key. Empty if the disk has none either.
     std::map<std::pair<std::uint64_t, std::string>, std::optional<std::size_t>> winners_;
 };
 

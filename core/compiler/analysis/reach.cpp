@@ -20,14 +20,15 @@ constexpr std::size_t shallow_instructions = 200;
 struct GivingUp {};
 
 /// For a value that `converts_scalars`.
-std::optional<std::uint64_t> bits_from_scalars(const Instruction& value,
-                                               std::span<const std::uint64_t> words) {
+std::optional<std::uint64_t> bits_from_scalars(const Instruction& value, std::span<const std::uint64_t> words,
+                                               const std::vector<bool>& told) {
     if (value.is(Opcode::constant)) return value.bits;
+    if (value.is(Opcode::parameter) && !told[value.bits]) return std::nullopt;
     if (value.is(Opcode::parameter)) return words[value.bits] & all_ones(bits_of(value.type));
     Instruction folded = value;
     std::vector<Instruction> operands(value.operands.size());
     for (std::size_t i = 0; i < operands.size(); ++i) {
-        const auto bits = bits_from_scalars(*value.operands[i], words);
+        const auto bits = bits_from_scalars(*value.operands[i], words, told);
         if (!bits) return std::nullopt;
         folded.operands[i] = &(operands[i] = {.type = value.operands[i]->type, .bits = *bits});
     }
@@ -62,13 +63,16 @@ std::optional<Span> table_span(const Object& table, unsigned bytes,
 
 class Reach::Run {
 public:
-    Run(const Reach& reach, const ForkSize& fork, std::span<const std::uint64_t> words, bool with_scalars)
-        : unproven(reach.sites_.size()), reach_(reach), fork_(fork), words_(words),
-          with_scalars_(with_scalars) {
+    Run(const Reach& reach, const ForkSize& fork, std::span<const std::uint64_t> words,
+        const std::vector<bool>& told, Watcher watch = {})
+        : unproven(reach.sites_.size()), reach_(reach), fork_(fork), words_(words), told_(told),
+          watch_(std::move(watch)) {
         for (unsigned d = 0; d < 3; ++d) {
             const std::size_t items = std::max<std::size_t>(fork.local[d], 1);
             local_ids_[d] = known_.unknown({0, items - 1});
             group_ids_[d] = known_.unknown({0, (fork.global[d] - 1) / items});
+            global_ids_[d] = wrapped_sum(as_signed(items, 64), group_ids_[d], 1, local_ids_[d], 64);
+            global_ids_[d].constant = as_signed(fork.offset[d], 64);
             local_sizes_[d] = {as_signed(items, 64)};
             if (fork.global[d] % items == 0) continue;
             // The last group is smaller.
@@ -84,7 +88,7 @@ public:
         routine(root, [&](std::size_t i) {
             const Parameter& parameter = root.parameters[i];
             if (parameter.question) return answer(*parameter.question);
-            if (!with_scalars_ || i >= words_.size() || !is_integer(parameter.value->type))
+            if (i >= words_.size() || !told_[i] || !is_integer(parameter.value->type))
                 return numbers_.anything(parameter.value->type);
             return numbers_.constant(parameter.value->type, words_[i]);
         });
@@ -128,11 +132,7 @@ private:
         const std::size_t items = std::max<std::size_t>(fork_.local[d], 1);
         const auto fixed = [&](std::uint64_t number) { return numbers_.constant(i64, number); };
         switch (question.builtin) {
-        case Builtin::get_global_id: {
-            Linear id = wrapped_sum(as_signed(items, 64), group_ids_[d], 1, local_ids_[d], 64);
-            id.constant = as_signed(fork_.offset[d], 64);
-            return numbers_.add(std::move(id));
-        }
+        case Builtin::get_global_id: return numbers_.add(global_ids_[d]);
         case Builtin::get_global_size: return fixed(fork_.global[d]);
         case Builtin::get_global_offset: return fixed(fork_.offset[d]);
         case Builtin::get_work_dim: return fixed(fork_.dimensions);
@@ -197,9 +197,8 @@ private:
         if (it.is_watched() && !numbers_.guessing) examine(it);
         const auto table =
             it.is(Opcode::load) ? reach_.tables_.find({it.object(), it.access.bytes}) : reach_.tables_.end();
-        if (const auto bits = with_scalars_ && converts_scalars(frame_->routine, it)
-                                  ? bits_from_scalars(it, words_)
-                                  : std::nullopt) {
+        if (const auto bits =
+                converts_scalars(frame_->routine, it) ? bits_from_scalars(it, words_, told_) : std::nullopt) {
             result = numbers_.constant(it.type, *bits);
         } else if (table != reach_.tables_.end() && table->second) {
             result = numbers_.add(known_.unknown(*table->second));
@@ -217,7 +216,14 @@ private:
 
     void examine(const Instruction& access) {
         const std::size_t site = reach_.numbers_.at(&access);
-        if (unproven[site]) return;
+        if (unproven[site] && !watch_) return;
+        const bool is_proven = stays_inside(access);
+        if (!is_proven) unproven[site] = true;
+        if (watch_)
+            watch_({site, access, is_proven, numbers_[value(access.operands[0])], global_ids_, known_});
+    }
+
+    bool stays_inside(const Instruction& access) {
         const Span tags = has_tag(access) ? known_.span(numbers_[value(access.operands[1])]) : Span{};
         Whole choices = 0;
         Whole size = boundless;
@@ -227,13 +233,13 @@ private:
             const auto parameter = sizing_parameter(reach_.unit_.root(), choice.object);
             size = std::min<Whole>(size, parameter ? words_[*parameter] : choice.object->bytes);
         }
-        unproven[site] =
-            choices == 0 || (access.access.may_be_null && choices != tags.high - tags.low + 1) ||
-            !known_.is_within(numbers_[value(access.operands[0])], {0, size - access.access.bytes});
+        if (choices == 0 || (access.access.may_be_null && choices != tags.high - tags.low + 1) ||
+            !known_.is_within(numbers_[value(access.operands[0])], {0, size - access.access.bytes}))
+            return false;
         // An index of 2^62 floats is no offset of 0.
-        if (const auto indexing = indexing_of(access);
-            !unproven[site] && indexing && indexing->index->type == i64)
-            unproven[site] = !known_.is_within(numbers_[value(indexing->index)], {0, size});
+        const auto indexing = indexing_of(access);
+        return !indexing || indexing->index->type != i64 ||
+               known_.is_within(numbers_[value(indexing->index)], {0, size});
     }
 
     void leave_loop() {
@@ -424,10 +430,11 @@ private:
     const Reach& reach_;
     const ForkSize& fork_;
     std::span<const std::uint64_t> words_;
-    const bool with_scalars_;
+    const std::vector<bool>& told_;
+    const Watcher watch_;
     Numbers numbers_;
     Inequalities& known_ = numbers_.known;
-    std::array<Linear, 3> local_ids_, local_sizes_, group_ids_;
+    std::array<Linear, 3> local_ids_, local_sizes_, group_ids_, global_ids_;
     Frame* frame_ = nullptr;
     std::size_t steps_ = 0;
 };
@@ -459,13 +466,22 @@ void Reach::find_tables() {
 
 std::vector<bool> Reach::unproven(const ForkSize& fork, std::span<const std::uint64_t> words,
                                   bool with_scalars) const {
-    Run run(*this, fork, words, with_scalars);
+    const std::vector<bool> told(words.size(), with_scalars);
+    Run run(*this, fork, words, told);
     try {
         run.kernel();
     } catch (const GivingUp&) {
         run.unproven.assign(sites_.size(), true);
     }
     return std::move(run.unproven);
+}
+
+bool Reach::follow(const ForkSize& fork, std::span<const std::uint64_t> words, const std::vector<bool>& told,
+                   const Watcher& watch) const try {
+    Run(*this, fork, words, told, watch).kernel();
+    return true;
+} catch (const GivingUp&) {
+    return false;
 }
 
 bool Reach::depends_on(std::size_t parameter) const {

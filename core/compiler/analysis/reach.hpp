@@ -7,6 +7,7 @@
 
 #include <lazycl/fork_size.hpp>
 
+#include <functional>
 #include <span>
 
 namespace lazycl::compiler {
@@ -21,6 +22,22 @@ public:
     /// bits or a buffer's size in bytes. Unless it is `with_scalars`, those may be anything.
     [[nodiscard]] std::vector<bool> unproven(const ForkSize& fork, std::span<const std::uint64_t> words,
                                              bool with_scalars) const;
+
+    /// One way of getting to a site. The numbers hold for every work-item that comes that way.
+    struct Sighting {
+        std::size_t site;
+        const Instruction& access;
+        bool is_proven;
+        const Linear& offset;
+        const std::array<Linear, 3>& ids;
+        Inequalities& known;
+    };
+    using Watcher = std::function<void(const Sighting&)>;
+    /// Shows `watch` every way to every site, unless it gives up and returns false. The scalars that aren't
+    /// `told` may be anything.
+    [[nodiscard]] bool follow(const ForkSize& fork, std::span<const std::uint64_t> words,
+                              const std::vector<bool>& told, const Watcher& watch) const;
+
     /// Whether the answer may depend on that parameter.
     [[nodiscard]] bool depends_on(std::size_t parameter) const;
     [[nodiscard]] bool is_deep() const { return is_deep_; }

@@ -69,6 +69,7 @@ Value truth_in(Builder& b, Value x) {
 Value given(Builder& b, Value x, Value condition, bool truth, unsigned depth = 3) {
     if (is_negation(condition)) return given(b, x, condition->operands[0], !truth, depth);
     if (x == condition) return b.constant(boolean, truth);
+    if (is_negation(x) && x->operands[0] == condition) return b.constant(boolean, !truth);
     if (depth == 0 || (!x->is(Opcode::select) && !x->is(Opcode::bit_and) && !x->is(Opcode::bit_or))) return x;
     std::vector<Value> operands = x->operands;
     for (Value& operand : operands) operand = given(b, operand, condition, truth, depth - 1);
@@ -109,6 +110,10 @@ Value simpler_select(Builder& b, Value condition, Value yes, Value no) {
     if (repeats(yes)) return b.select(condition, yes->operands[1], no);
     if (repeats(no)) return b.select(condition, yes, no->operands[2]);
     if (yes->type != boolean) return nullptr;
+    // As `x >= w || y >= h` leaves it.
+    const auto denies = [&](Value arm) { return is_negation(arm) && arm->operands[0] == condition; };
+    if (denies(yes)) yes = b.constant(boolean, 0);
+    if (denies(no)) no = b.constant(boolean, 1);
     if (yes == condition || yes->is_constant(1)) return b.apply(Opcode::bit_or, condition, no);
     if (no == condition || no->is_constant(0)) return b.apply(Opcode::bit_and, condition, yes);
     if (yes->is_constant(0)) return b.apply(Opcode::bit_and, b.negation(condition), no);

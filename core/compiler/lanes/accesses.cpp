@@ -72,7 +72,8 @@ std::vector<Value> LaneWriter::in_steps(const Instruction& it, Value start, std:
     if (mask_.lanes == always || (step == 0 && start->lanes == 1 && it.is(Opcode::load))) return all();
     Object& object = *it.object();
     const auto reach = static_cast<std::uint64_t>(lanes_ * std::abs(step));
-    if (!object.is_shared || it.access.lanes != 1 || step == 0 || reach > widest_margin)
+    // Only an object that we declare can be given a margin.
+    if (!object.is_shared || object.bytes == 0 || it.access.lanes != 1 || step == 0 || reach > widest_margin)
         return either(it, mask_.is_full, all, [&] { return move(it, start, step, mask_.lanes); });
     object.margin = std::max(object.margin, (reach + 63) / 64 * 64);
     if (it.is(Opcode::load)) return all();

@@ -1,7 +1,7 @@
 // What the passes that add an entry share.
 #pragma once
 
-#include "compiler/compiler.hpp"
+#include "compiler/chain.hpp"
 #include "compiler/ir/builder.hpp"
 
 namespace lazycl::compiler {
@@ -31,7 +31,7 @@ Actual relay_copy(Unit& unit, Builder& b, Parameter parameter, std::optional<Add
 std::vector<Actual> relay_all(Builder& b, const Routine& kernel);
 void call_routine(Builder& b, Routine& callee, const std::vector<Actual>& actuals, const Item& item);
 
-/// What a chain's entry needs for the checks of its steps.
+/// What a fused group's entry needs for the checks of its steps.
 class StepChecks {
 public:
     StepChecks(Unit& unit, Builder& b, const Chain& chain);

@@ -1,222 +1,242 @@
-// The entry for element-wise kernels, one or several, as one pass. A work-item loads a few elements of each
-// buffer into a private object, runs the steps on each element there, and stores the results. Inlining and
-// `promote_objects` then hand each step's result to the next, and `merge_accesses` makes the loads wide.
+// Runs the steps of a chain one after another on each element. What a step makes stays in private memory, and
+// each gets the ids of the work-item that has the element in its own call.
 //
-//     y[id] = f(x[id])               own_x = x[4 * id ... 4 * id + 3]
-//     z[id] = g(y[id])         ->    for each of the four: own_y = f(own_x), own_z = g(own_y)
-//                                    z[4 * id ... 4 * id + 3] = own_z
-#include "clc/analysis/analysis.hpp"
-#include "clc/tree/tree.hpp"
-#include "compiler/analysis/affine.hpp"
-#include "compiler/ir/rewrite.hpp"
-#include "compiler/passes/entries.hpp"
+//     y[row * w + column] = f(x[column])           own_y = f(x[id % w])
+//     z[id] = g(y[id], b[id / n])            ->    z[id] = g(own_y, b[id / n])
+//
+// The result is an entry (`wide`), a kernel that has yet to be given one (`padded`), or a function that an
+// op's kernel calls for a range of elements (`guest`).
+#include "compiler/analysis/sites.hpp"
+#include "compiler/passes/element_writer.hpp"
 #include "compiler/passes/passes.hpp"
-#include "compiler/translate/translate.hpp"
 
-#include <variant>
+#include <fmt/core.h>
+
+#include <algorithm>
 
 namespace lazycl::compiler {
 namespace {
 
-/// Null for a parameter that is no pointer.
-const clc::CType* element_type(const clc::Kernel& kernel, std::size_t parameter) {
-    const clc::CType& type = *kernel.function->parameters[parameter]->type;
-    return type.is_pointer() ? type.element : nullptr;
-}
-
-/// Every access of such a kernel is within the work-item's own element. This counts its offset from there.
-void confine_to_element(Routine& routine, const clc::Kernel& kernel) {
-    rewrite(routine, [&](Builder& b, Instruction& it) {
-        const auto parameter = std::ranges::find(routine.parameters, it.object(), &Parameter::object);
-        if (!it.object() || parameter - routine.parameters.begin() >= std::ssize(kernel.parameters))
-            return keep;
-        const clc::CType* element = element_type(kernel, parameter - routine.parameters.begin());
-        if (!element) return keep;
-        const auto is_whole = [&](const auto& term) {
-            return as_signed(term.second, 64) % as_signed(element->size, 64) == 0;
-        };
-        const Affine offset = affine(it.operands[0]);
-        const auto size = static_cast<std::int64_t>(element->size);
-        it.operands[0] = std::ranges::all_of(offset.terms, is_whole)
-                             ? b.constant(i64, (as_signed(offset.constant, 64) % size + size) % size)
-                             : b.with(Opcode::unsigned_remainder, it.operands[0], element->size);
-        return keep;
-    });
-}
-
-unsigned width_for(const clc::Kernel& kernel, const Tuning& tuning) {
-    // With a loop, the time goes into arithmetic, and more work-items hide its latency better.
-    if (kernel.loops || kernel.private_bytes > 64) return 1;
-    std::size_t largest = 4;
-    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-        const clc::CType* element = element_type(kernel, i);
-        if (element && !element->is_numeric()) return 1;
-        if (element) largest = std::max<std::size_t>(largest, element->size);
-    }
-    return std::max<std::size_t>(tuning.wide_bytes / largest, 1);
-}
-
-class ElementWriter {
+class ChainWriter {
 public:
-    struct Buffer {
-        /// Null for a temporary.
-        Object* far = nullptr;
-        bool loaded = false;
-        bool stored = false;
-        /// The buffer whose elements its own start as. With none, those that aren't loaded start as zeros.
-        std::optional<std::size_t> source;
-        const clc::CType* type = nullptr;
-    };
-    struct Step {
-        Routine* routine = nullptr;
-        /// For each parameter: a buffer's index, or what is passed by value.
-        std::vector<std::variant<std::size_t, Actual>> arguments;
-    };
-
-    ElementWriter(Unit& unit, std::string name)
-        : b(add_routine(unit, Routine::Role::entry, std::move(name))), unit_(unit) {}
-
-    void write(unsigned width, bool in_runs) {
-        size_ = b.bits_as(b.at_most(b.routine.add_parameter(i64), INT32_MAX), in_runs ? i64 : i32);
-        if (in_runs) return OwnRun(b, size_, 0).for_each(b, [&](Value id) { run(id, 1); });
-        const Value chunk = b.bits_as(b.query(Builtin::get_global_id, 0), i32);
-        const auto rest = [&] {
-            if (width == 1) return;
-            const Value first = b.with(Opcode::multiply, chunk, width);
-            b.count(first, size_, nullptr, {.unroll = 1, .over_items = true}, [&](Value id) { run(id, 1); });
-        };
-        b.if_(
-            b.below(chunk, b.with(Opcode::unsigned_divide, size_, width)), [&] { run(chunk, width); }, rest);
+    ChainWriter(Unit& unit, const Chain& chain, std::span<Routine* const> routines)
+        : unit_(unit), chain_(chain),
+          writer_(unit, chain.form == Form::padded ? Routine::Role::kernel : Routine::Role::entry, "fused"),
+          b(writer_.b), objects_(chain.buffers.size()) {
+        for (std::size_t i = 0; i < objects_.size(); ++i) {
+            const Role role = chain.buffers[i].role;
+            if (role == Role::temporary) continue;
+            objects_[i] = unit.new_object(
+                {.name = "buffer", .space = AddressSpace::global, .read_only = role == Role::input});
+            relay(b, {.object = objects_[i]});
+        }
+        for (std::size_t i = 0; i < routines.size(); ++i) add_step(chain.steps[i], *routines[i]);
+        add_checks();
     }
 
-    Builder b;
-    std::vector<Buffer> buffers;
-    std::vector<Step> steps;
+    void write_entry(const Tuning& tuning, Lowered& lowered) {
+        lowered.width = SIZE_MAX;
+        for (const Chain::Step& step : chain_.steps)
+            lowered.width = std::min<std::size_t>(
+                lowered.width, width_for(*step.kernel, step.ownership.element_bytes, tuning));
+        writer_.launch(lowered.width, tuning.loops_over_items);
+    }
+
+    void write_kernel() {
+        Value number = b.constant(i32, 0);
+        writer_.size = b.constant(i64, 1);
+        for (unsigned d = chain_.fork.dimensions; d-- > 0;) {
+            const Value size = b.routine.ask({Builtin::get_global_size, d});
+            const Value id = b.routine.ask({Builtin::get_global_id, d});
+            number = chain_.fork.dimensions == 1
+                         ? id
+                         : b.add(b.multiply(number, b.bits_as(size, i32)), b.bits_as(id, i32));
+            writer_.size = b.multiply(writer_.size, size);
+        }
+        writer_.loads_late =
+            std::ranges::any_of(chain_.steps, [](const Chain::Step& step) { return step.kernel->loops; });
+        writer_.run(number, 1);
+    }
+
+    /// It ends in the parameters `first`, `count` and the arrays that are handed over. On a GPU the count is
+    /// 1, or 4 from a multiple of 4.
+    void write_guest(const Tuning& tuning) {
+        writer_.size = word({Kind::elements});
+        const Value first = b.routine.add_parameter(i64);
+        const Value count = b.routine.add_parameter(i64);
+        const ValueType type = chain_.handover.type == Type::f64 ? f64 : f32;
+        const unsigned bytes = bits_of(type) / 8;
+        for (const std::uint32_t buffer : chain_.handover.buffers) {
+            Object* array = unit_.new_object({.name = "handed", .is_shared = true});
+            relay(b, {.object = array});
+            auto& slot = writer_.slots[slot_of(buffer, {.bytes = bytes, .fragments = {{0, bytes, type}}})];
+            slot.handed.push_back(array);
+            slot.is_given = chain_.handover.is_given;
+        }
+        if (tuning.loops_over_items) return run_row_by_row(first, b.add(first, count));
+        const Value start = b.constant(i64, 0);
+        b.if_(
+            b.equals(count, 4), [&] { writer_.run(b.with(Opcode::shift_right, first, 2), 4, start); },
+            [&] { writer_.run(first, 1, start); });
+    }
 
 private:
-    void move(const Address& to, const Address& from, const clc::CType& type, unsigned count) {
-        std::vector<Fragment> fragments;
-        for (unsigned k = 0; k < count; ++k)
-            for (const Fragment& fragment : fragments_of(type))
-                fragments.push_back({fragment.offset + k * type.size, fragment.bytes, fragment.type});
-        b.copy(to, from, count * type.size, fragments);
+    using Role = Chain::Buffer::Role;
+    using Kind = ChainWord::Kind;
+
+    /// Within a row, the ids of a step that has rows need no division.
+    void run_row_by_row(Value first, Value end) {
+        const auto run = [&](Value from, Value to) {
+            b.count(from, to, nullptr, {.over_items = true},
+                    [&](Value number) { writer_.run(number, 1, b.apply(Opcode::subtract, number, first)); });
+        };
+        const auto step = std::ranges::find_if(
+            chain_.steps, [](const Chain::Step& each) { return each.ownership.grid.axes.size() > 1; });
+        if (step == chain_.steps.end()) return run(first, end);
+        const std::uint32_t like = chain_.first_like(*step);
+        const Value width = word({Kind::extent, like, 0});
+        const auto row_of = [&](Value number) { return b.apply(Opcode::unsigned_divide, number, width); };
+        const Value rows_end = row_of(b.with(Opcode::subtract, b.add(end, width), 1));
+        b.count(row_of(first), rows_end, nullptr, {.unroll = 1}, [&](Value row) {
+            const Value start = b.multiply(row, width);
+            const Value next = b.add(start, width);
+            row_ = {like, b.at_most(row, INT32_MAX), start};
+            run(b.select(b.below(start, first), first, start), b.select(b.below(next, end), next, end));
+        });
     }
 
-    /// Runs the steps on the `count` elements of one chunk.
-    void run(Value chunk, unsigned count) {
-        chunk = b.bits_as(b.at_most(chunk, INT32_MAX / count), i64);
-        std::vector<Object*> near(buffers.size());
-        const auto far = [&](const Buffer& buffer) {
-            return b.element(b.start_of(buffer.far), chunk, count * buffer.type->size);
-        };
-        for (std::size_t i = 0; i < buffers.size(); ++i) {
-            near[i] = unit_.new_object({.name = "elements", .bytes = count * buffers[i].type->size});
-            if (buffers[i].loaded)
-                move(b.start_of(near[i]), far(buffers[i]), *buffers[i].type, count);
+    /// An input has a slot for each size of element that it is read in.
+    std::size_t slot_of(std::uint32_t buffer, ElementWriter::Slot slot) {
+        if (const auto found = slots_.find({buffer, slot.bytes}); found != slots_.end()) return found->second;
+        const Chain::Buffer& own = chain_.buffers[buffer];
+        if (own.start == Chain::Buffer::Start::copy) slot.source = slot_of(own.source, slot);
+        slot.far = objects_[buffer];
+        slot.loaded = own.role == Role::input;
+        slot.stored = own.role == Role::result;
+        writer_.slots.push_back(slot);
+        return slots_[{buffer, slot.bytes}] = writer_.slots.size() - 1;
+    }
+
+    void add_step(const Chain::Step& step, Routine& routine) {
+        ElementWriter::Step own{&routine, {}, [this, &step](Value number) { return item_of(step, number); }};
+        for (std::size_t i = 0; i < step.kernel->parameters.size(); ++i) {
+            const clc::CType* element = element_type(*step.kernel, i);
+            const std::uint32_t bytes = step.ownership.element_bytes[i];
+            if (!element)
+                own.arguments.emplace_back(relay_copy(unit_, b, routine.parameters[i]));
+            else if (bytes == 0)
+                own.arguments.emplace_back(Actual{b.constant(i64, 0), objects_[step.buffers[i]]});
             else
-                b.clear(near[i]);
+                own.arguments.emplace_back(
+                    slot_of(step.buffers[i], ElementWriter::slot_for(*element, bytes)));
         }
-        Item item(b);
-        item.size[0] = b.bits_as(size_, i64);
-        for (unsigned k = 0; k < count; ++k) {
-            item.id[0] = b.with(Opcode::add, b.with(Opcode::multiply, chunk, count), k);
-            run_steps(near, k, item);
-        }
-        for (std::size_t i = 0; i < buffers.size(); ++i)
-            if (buffers[i].stored) move(far(buffers[i]), b.start_of(near[i]), *buffers[i].type, count);
+        writer_.steps.push_back(std::move(own));
     }
 
-    void run_steps(const std::vector<Object*>& near, unsigned k, const Item& item) {
-        std::vector<bool> started(buffers.size());
-        const auto element = [&](std::size_t i) {
-            return b.moved(b.start_of(near[i]), k * buffers[i].type->size);
-        };
-        for (const Step& step : steps) {
-            std::vector<Actual> actuals;
-            for (const auto& argument : step.arguments) {
-                const std::size_t* i = std::get_if<std::size_t>(&argument);
-                actuals.push_back(i ? Actual{element(*i).offset, near[*i]} : std::get<Actual>(argument));
-                if (!i || started[*i] || !buffers[*i].source) continue;
-                started[*i] = true;
-                move(element(*i), element(*buffers[*i].source), *buffers[*i].type, 1);
+    /// Adds the buffer of records and all the words, and gives the steps what their checks need of those.
+    void add_checks() {
+        const auto words = words_of(chain_);
+        Object* records = nullptr;
+        if (words.contains({Kind::records}))
+            records =
+                relay(b, {.object = unit_.new_object({.name = "faults", .space = AddressSpace::global})})
+                    .object;
+        for (const auto& each : words) words_[each.first] = b.routine.add_parameter(i64);
+        for (std::size_t i = 0; i < chain_.steps.size(); ++i) {
+            const Chain::Step& step = chain_.steps[i];
+            auto& arguments = writer_.steps[i].arguments;
+            if (step.checks.records) {
+                arguments.emplace_back(Actual{b.constant(i64, sizeof(FaultRecord) * i), records});
+                arguments.emplace_back(Actual{words_.at({Kind::records})});
             }
-            call_routine(b, *step.routine, actuals, item);
+            for (const std::uint32_t parameter : step.checks.sized)
+                arguments.emplace_back(Actual{words_.at({Kind::buffer_bytes, step.buffers[parameter]})});
         }
+    }
+
+    /// One that has 31 bits.
+    Value word(const ChainWord& which) { return b.with(Opcode::bit_and, words_.at(which), INT32_MAX); }
+
+    Item item_of(const Chain::Step& step, Value number) {
+        Item item(b);
+        const std::uint32_t like = chain_.first_like(step);
+        item.dimensions = b.constant(i64, step.fork.dimensions);
+        for (unsigned d = 0; d < step.fork.dimensions; ++d)
+            item.size[d] =
+                chain_.is_whole(step) ? b.bits_as(writer_.size, i64) : word({Kind::global_size, like, d});
+        const std::vector<std::uint8_t>& axes = step.ownership.grid.axes;
+        for (unsigned k = 0; k < axes.size(); ++k) {
+            Value& id = item.id[axes[k]] = number;
+            if (chain_.is_launched(step)) {
+                id = b.routine.ask({Builtin::get_global_id, k});
+            } else if (k == 0 && row_ && row_->step == like) {
+                id = b.at_most(b.apply(Opcode::subtract, number, row_->start), INT32_MAX);
+                number = row_->number;
+            } else if (k + 1 < axes.size()) {
+                const Value extent = b.bits_as(word({Kind::extent, like, k}), i32);
+                const auto divided = [&](Opcode opcode) {
+                    return b.bits_as(b.at_most(b.apply(opcode, b.bits_as(number, i32), extent), INT32_MAX),
+                                     i64);
+                };
+                id = divided(Opcode::unsigned_remainder);
+                number = divided(Opcode::unsigned_divide);
+            }
+        }
+        return item;
     }
 
     Unit& unit_;
-    Value size_ = nullptr;
+    const Chain& chain_;
+    ElementWriter writer_;
+    Builder& b;
+    /// By buffer. Null for a temporary.
+    std::vector<Object*> objects_;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> slots_;
+    std::map<ChainWord, Value> words_;
+    /// The row that is being run, of the steps that are like this one.
+    struct Row {
+        std::uint32_t step;
+        Value number, start;
+    };
+    std::optional<Row> row_;
 };
 
 } // namespace
 
-unsigned elements_to_an_item(const clc::Kernel& kernel, const Tuning& tuning) {
-    // A guarded kernel may be given buffers that are shorter than its launch, which wide loads would overrun.
-    for (const clc::ParameterUse& use : kernel.analysis->parameters)
-        if ((use.loaded || use.stored) && std::ranges::none_of(use.certain, [](const clc::Access& access) {
-                return access.guards.empty();
-            }))
-            return 1;
-    return width_for(kernel, tuning);
+void place_in_elements(Unit& unit, const Ownership& ownership) {
+    const std::vector<Instruction*> sites = sites_of(unit);
+    for (const auto& [site, place] : ownership.places)
+        sites[site]->operands[0] = unit.root().constant(i64, place);
+    confine_to_elements(unit.root(), ownership.element_bytes);
 }
 
-void launch_wide(Unit& unit, const clc::Kernel& kernel, unsigned width) {
-    Routine& root = unit.root();
-    confine_to_element(root, kernel);
-    ElementWriter writer(unit, root.name);
-    auto& step = writer.steps.emplace_back(ElementWriter::Step{&root});
-    for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
-        const Actual actual = relay(writer.b, root.parameters[i]);
-        const clc::CType* element = element_type(kernel, i);
-        if (!element) {
-            step.arguments.emplace_back(actual);
-            continue;
-        }
-        const clc::ParameterUse& use = kernel.analysis->parameters[i];
-        step.arguments.emplace_back(writer.buffers.size());
-        writer.buffers.push_back({actual.object, use.loaded || use.stored, use.stored, {}, element});
-    }
-    writer.write(width, false);
-}
-
-void fuse_elements(Unit& unit, const Chain& chain, const KernelRoutines& routines, const Tuning& tuning,
+void fuse_elements(Unit& unit, const Chain& chain, std::span<Routine* const> routines, const Tuning& tuning,
                    Lowered& lowered) {
-    using Role = Chain::Buffer::Role;
-    lowered.width = SIZE_MAX;
-    for (const auto& [kernel, routine] : routines) {
-        confine_to_element(*routine, *kernel);
-        lowered.width = std::min<std::size_t>(lowered.width, width_for(*kernel, tuning));
-    }
-    ElementWriter writer(unit, "fused");
-    const StepChecks checks(unit, writer.b, chain);
-    for (const Chain::Buffer& buffer : chain.buffers) {
-        auto& own = writer.buffers.emplace_back();
-        own.loaded = buffer.role == Role::input;
-        own.stored = buffer.role == Role::result;
-        if (buffer.start == Chain::Buffer::Start::copy) own.source = buffer.source;
-        if (buffer.role == Role::temporary) continue;
-        own.far = unit.new_object({.name = "buffer", .space = AddressSpace::global, .read_only = own.loaded});
-        relay(writer.b, {.object = own.far});
-    }
-    for (const Chain::Step& step : chain.steps) {
-        auto& own = writer.steps.emplace_back(ElementWriter::Step{routines.at(step.kernel)});
-        for (std::size_t i = 0; i < step.kernel->parameters.size(); ++i) {
-            const clc::CType* element = element_type(*step.kernel, i);
-            if (!element) {
-                own.arguments.emplace_back(relay_copy(unit, writer.b, own.routine->parameters[i]));
-                continue;
-            }
-            own.arguments.emplace_back(step.buffers[i]);
-            auto& buffer = writer.buffers[step.buffers[i]];
-            if (!buffer.type) buffer.type = element;
-            if (buffer.source && !writer.buffers[*buffer.source].type)
-                writer.buffers[*buffer.source].type = element;
-        }
-        for (const Actual& actual : checks.actuals(step)) own.arguments.emplace_back(actual);
-    }
-    checks.take_buffer();
-    checks.take_word();
-    writer.write(lowered.width, tuning.loops_over_items);
+    ChainWriter writer(unit, chain, routines);
+    if (chain.form == Form::wide) writer.write_entry(tuning, lowered);
+    if (chain.form == Form::padded) writer.write_kernel();
+    if (chain.form == Form::guest) writer.write_guest(tuning);
+
+    // Each kind of step has a note of its own, for tests to count.
+    const auto note = [&](std::string_view kind, std::string_view text, const auto& has) {
+        if (const auto steps = std::ranges::count_if(chain.steps, has); steps != 0)
+            unit.notes.push_back(fmt::format("fuse_elements, {}: {} step(s) {}.", kind, steps, text));
+    };
+    using Step = Chain::Step;
+    note("any index", "read a buffer at any index", [](const Step& step) {
+        for (std::size_t i = 0; i < step.buffers.size(); ++i)
+            if (element_type(*step.kernel, i) && step.ownership.element_bytes[i] == 0) return true;
+        return false;
+    });
+    note("rows", "have rows", [](const Step& step) { return step.ownership.grid.axes.size() > 1; });
+    note("groups", "ask about their groups", [](const Step& step) { return step.kernel->observes_group; });
+    note("checks", "have bounds checks", [](const Step& step) { return !step.checks.sites.empty(); });
+    note("loops", "have loops", [&](const Step& step) { return step.kernel->loops; });
+    const bool is_guest = chain.form == Form::guest;
+    note("after an op", "get their elements from it",
+         [&](const Step&) { return is_guest && chain.handover.is_given; });
+    note("before an op", "hand it their elements",
+         [&](const Step&) { return is_guest && !chain.handover.is_given; });
 }
 
 } // namespace lazycl::compiler

@@ -1,7 +1,7 @@
 // Where the buffers of a fused group are while its steps run.
 #pragma once
 
-#include "compiler/compiler.hpp"
+#include "compiler/chain.hpp"
 
 namespace lazycl::compiler {
 

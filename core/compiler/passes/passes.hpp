@@ -2,7 +2,7 @@
 // A pass may reorder work-items, and never the operations of one.
 #pragma once
 
-#include "compiler/compiler.hpp"
+#include "compiler/chain.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/targets.hpp"
 
@@ -55,14 +55,16 @@ void stage_loops(Unit& unit, const Tile& tile);
 void launch_items(Unit& unit, Form form, const Tuning& tuning);
 void launch_groups(Unit& unit, const clc::Kernel& kernel, const Variant& variant, const Tuning& tuning);
 void launch_tiles(Unit& unit, const Tile& tile);
-/// In fuse_elements.cpp. A `width` of 1 gains nothing over `launch_items`.
+/// A `width` of 1 gains nothing over `launch_items`.
 void launch_wide(Unit& unit, const clc::Kernel& kernel, unsigned width);
 unsigned elements_to_an_item(const clc::Kernel& kernel, const Tuning& tuning);
 
-// And these an entry that calls each step's routine.
-using KernelRoutines = std::map<const clc::Kernel*, Routine*>;
-void fuse_elements(Unit& unit, const Chain& chain, const KernelRoutines& routines, const Tuning& tuning,
+// And these a routine that calls each step's.
+/// In fuse_elements.cpp, for one step's unit. If there are `places`, its accesses are still watched.
+void place_in_elements(Unit& unit, const Ownership& ownership);
+void fuse_elements(Unit& unit, const Chain& chain, std::span<Routine* const> routines, const Tuning& tuning,
                    Lowered& lowered);
+using KernelRoutines = std::map<const clc::Kernel*, Routine*>;
 void fuse_group(Unit& unit, const Chain& chain, const KernelRoutines& routines, const DeviceInfo& device,
                 Lowered& lowered);
 

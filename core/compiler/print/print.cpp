@@ -52,6 +52,7 @@ std::string Printer::name(const Routine& routine) {
 }
 
 void Printer::program(const Unit& unit, Lowered& lowered) {
+    is_guest_ = lowered.form == Form::guest;
     for (const Routine& each : unit.routines) routine(each);
 
     std::string& source = lowered.source = "#pragma OPENCL FP_CONTRACT OFF\n";
@@ -121,16 +122,7 @@ void Printer::declare(const Routine& routine, const Object& object) {
 
 // Only the library's routines are static. LLVM would move the address of a `local` array into one that it is
 // always passed to, and PoCL then misses it there when it gives each group its own.
-void Printer::routine(const Routine& routine) {
-    routine_ = &routine;
-    uses_doubles_ |= std::ranges::count(routine.results, f64) != 0;
-    std::vector<std::string> parameters;
-    parameters.reserve(routine.parameters.size());
-    for (const Parameter& each : routine.parameters) parameters.push_back(parameter(routine, each));
-    for (std::size_t i = 1; i < routine.results.size(); ++i)
-        parameters.push_back(fmt::format("{}* result{}", type_name(routine.results[i]), i));
-    const std::string shifts = routine.is_entry() ? shift_views(routine, parameters) : "";
-    line("");
+void Printer::head(const Routine& routine, const std::vector<std::string>& parameters) {
     if (routine.required_local)
         line(fmt::format("__attribute__((reqd_work_group_size({})))",
                          fmt::join(*routine.required_local, ", ")));
@@ -144,6 +136,22 @@ void Printer::routine(const Routine& routine) {
                      routine.is_library ? "static " : "",
                      type_name(routine.results.empty() ? nothing : routine.results[0]), name(routine),
                      parameters.empty() ? "void" : fmt::to_string(fmt::join(parameters, ", "))));
+}
+
+void Printer::routine(const Routine& routine) {
+    routine_ = &routine;
+    uses_doubles_ |= std::ranges::count(routine.results, f64) != 0;
+    std::vector<std::string> parameters;
+    parameters.reserve(routine.parameters.size());
+    for (const Parameter& each : routine.parameters) parameters.push_back(parameter(routine, each));
+    for (std::size_t i = 1; i < routine.results.size(); ++i)
+        parameters.push_back(fmt::format("{}* result{}", type_name(routine.results[i]), i));
+    const std::string shifts = routine.is_entry() ? shift_views(routine, parameters) : "";
+    line("");
+    if (is_guest_ && routine.is_entry())
+        guest_head(routine, std::move(parameters));
+    else
+        head(routine, parameters);
     ++depth_;
     for (const Object* object : objects_of(routine)) declare(routine, *object);
     std::vector<bool> is_declared(routine.registers.size());
@@ -154,9 +162,9 @@ void Printer::routine(const Routine& routine) {
                          registers_.of(it.held, it.held->name)));
     });
     --depth_;
-    std::string head = std::exchange(text_, {});
+    std::string before = std::exchange(text_, {});
     region(routine.body);
-    text_ = std::move(head) + declared_variables() + shifts + text_;
+    text_ = std::move(before) + declared_variables() + shifts + text_;
     line("}");
 }
 

@@ -16,6 +16,8 @@ std::string literal(ValueType type, std::uint64_t bits);
 /// {0}, {1} and {2} are the operands, {T} is the result's type, and {S} the signed integer of the first
 /// operand.
 std::string_view pattern_for(Opcode opcode);
+/// A division or a remainder whose divisor may be one that C leaves undefined.
+bool needs_division_helper(const Instruction& it);
 
 class Printer {
 public:
@@ -25,6 +27,7 @@ public:
     void program(const Unit& unit, Lowered& lowered);
 
 private:
+    void head(const Routine& routine, const std::vector<std::string>& parameters);
     void routine(const Routine& routine);
     std::string parameter(const Routine& routine, const Parameter& parameter);
     std::string shift_views(const Routine& entry, std::vector<std::string>& parameters);
@@ -38,6 +41,9 @@ private:
     void call(const Instruction& it);
     void clear(const Instruction& it);
     std::string name(const Routine& routine);
+
+    // guest.cpp
+    void guest_head(const Routine& routine, std::vector<std::string> parameters);
 
     // values.cpp
     std::string name(const Instruction* value);
@@ -68,6 +74,7 @@ private:
     Names routines_{"f"}, entries_{"strict"}, objects_{"m"}, registers_{"r"}, values_{"v"};
     const Views& views_;
     const Routine* routine_ = nullptr;
+    bool is_guest_ = false;
     std::string declarations_, text_;
     std::size_t depth_ = 0;
     /// The variables of the current routine that hold values, by their types.

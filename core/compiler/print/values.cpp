@@ -58,6 +58,11 @@ std::string_view pattern_for(Opcode opcode) {
     }
 }
 
+bool needs_division_helper(const Instruction& it) {
+    if (it.opcode < Opcode::signed_divide || it.opcode > Opcode::unsigned_remainder) return false;
+    return !it.operands[1]->is(Opcode::constant) || as_signed(it.operands[1]->bits, bits_of(it.type)) <= 0;
+}
+
 namespace {
 
 std::string_view signed_name(ValueType type) { return type == i64 ? "long" : "int"; }
@@ -81,6 +86,10 @@ std::string Printer::name(const Instruction* value) {
 std::string Printer::expression(const Instruction& it) {
     std::array<std::string, 3> x;
     for (std::size_t i = 0; i < it.operands.size() && it.is_pure(); ++i) x[i] = name(it.operands[i]);
+    if (needs_division_helper(it)) {
+        helpers_.insert(fmt::format("LZ_DIVISION({}, {})", type_name(it.type), signed_name(it.type)));
+        return fmt::format("lz_{}_{}({}, {})", info(it.opcode).name, type_name(it.type), x[0], x[1]);
+    }
     switch (it.opcode) {
     case Opcode::get: return registers_.of(it.held);
     case Opcode::load: return accessed(it, it.type);
@@ -105,14 +114,6 @@ std::string Printer::expression(const Instruction& it) {
                                     type_name(it.type), signed_name(it.type), bits_of(it.type) - 1));
         return fmt::format("lz_{}_{}_{}({})", info(it.opcode).name, type_name(it.operands[0]->type),
                            type_name(it.type), x[0]);
-    case Opcode::signed_divide:
-    case Opcode::unsigned_divide:
-    case Opcode::signed_remainder:
-    case Opcode::unsigned_remainder:
-        if (it.operands[1]->is(Opcode::constant) && as_signed(it.operands[1]->bits, bits_of(it.type)) > 0)
-            break;
-        helpers_.insert(fmt::format("LZ_DIVISION({}, {})", type_name(it.type), signed_name(it.type)));
-        return fmt::format("lz_{}_{}({}, {})", info(it.opcode).name, type_name(it.type), x[0], x[1]);
     case Opcode::shift_left:
     case Opcode::shift_right:
     case Opcode::signed_shift_right:

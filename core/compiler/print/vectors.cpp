@@ -103,6 +103,10 @@ std::string Printer::vector_expression(const Instruction& it, unsigned lanes) {
     for (std::size_t i = 0; i < it.operands.size(); ++i) x[i] = as_vector(it.operands[i], lanes);
     const ValueType given = it.operands[0]->type;
     const std::string signed_type = signed_vector(given, lanes);
+    if (needs_division_helper(it)) {
+        vector_helpers_.insert(fmt::format("LZ_VECTOR_DIVISION({}, {})", type, signed_type));
+        return fmt::format("lz_{}_{}({}, {})", info(it.opcode).name, type, x[0], x[1]);
+    }
     switch (it.opcode) {
     case Opcode::any_lane: return fmt::format("lz_any{}({})", lanes, x[0]);
     case Opcode::lane: return fmt::format("{}[{}]", x[0], name(it.operands[1]));
@@ -124,14 +128,6 @@ std::string Printer::vector_expression(const Instruction& it, unsigned lanes) {
                                            vector_name(given, lanes), type, signed_vector(it.type, lanes),
                                            bits_of(it.type) - 1));
         return fmt::format("lz_{}_{}_{}({})", info(it.opcode).name, vector_name(given, lanes), type, x[0]);
-    case Opcode::signed_divide:
-    case Opcode::unsigned_divide:
-    case Opcode::signed_remainder:
-    case Opcode::unsigned_remainder:
-        if (it.operands[1]->is(Opcode::constant) && as_signed(it.operands[1]->bits, bits_of(it.type)) > 0)
-            break;
-        vector_helpers_.insert(fmt::format("LZ_VECTOR_DIVISION({}, {})", type, signed_type));
-        return fmt::format("lz_{}_{}({}, {})", info(it.opcode).name, type, x[0], x[1]);
     case Opcode::shift_left:
     case Opcode::shift_right:
     case Opcode::signed_shift_right:

@@ -17,11 +17,13 @@ Change change_in_chain(std::string_view pass, const Counter& counts, Form form, 
     using Role = Chain::Buffer::Role;
     const clc::Kernel kernel = kernel_of("out[i] = x[i] * n;");
     const ForkSize fork{1, {64, 1, 1}};
+    const Ownership own{.grid = {.extents = fork.global}, .element_bytes = {4, 4, 0}};
     const Chain chain{form,
                       {{.role = Role::input, .bytes = 256},
                        {.role = Role::temporary, .bytes = 256},
                        {.role = Role::result, .bytes = 256}},
-                      {{&kernel, fork, {1, 0, 0}}, {&kernel, fork, {2, 1, 0}}}};
+                      {{&kernel, fork, {1, 0, 0}, {}, own}, {&kernel, fork, {2, 1, 0}, {}, own}},
+                      fork};
     return change_by(pass, counts, device,
                      [&](Pipeline& pipeline, Lowered& lowered) { pipeline.compile(chain, lowered); });
 }

@@ -51,13 +51,14 @@ INLINE void store_line(global real* to, const line* sums, ulong room) {
         for (int i = 0; i < room; i++) to[i] = CANONICAL(((const real*)sums)[i]);
 }
 
-kernel void matmul_cpu(global real* out, global const real* a, global const real* b, ulong m, ulong k,
-                       ulong n, ulong a_batch, ulong b_batch) {
+kernel GUEST_ATTRIBUTES void matmul_cpu(WITH_GUESTS(global real* out, global const real* a,
+                                                    global const real* b, ulong m, ulong k, ulong n,
+                                                    ulong a_batch, ulong b_batch)) {
+    LEAVE_IF_WARMING_UP(m);
     const ulong tiles_m = (m - 1) / (PANEL_M * PANELS_M) + 1, tiles_n = (n - 1) / (PANEL_N * PANELS_N) + 1;
     const ulong product = get_global_id(0) / tiles_m / tiles_n;
     a += product * a_batch;
     b += product * b_batch;
-    out += product * m * n;
     const ulong top = get_global_id(0) % tiles_m * PANEL_M * PANELS_M;
     const ulong left = get_global_id(0) / tiles_m % tiles_n * PANEL_N * PANELS_N;
     const int rows = min(m - top, (ulong)PANEL_M * PANELS_M);
@@ -71,7 +72,15 @@ kernel void matmul_cpu(global real* out, global const real* a, global const real
                                (global const line*)(b + (left + column) * k) + done,
                                min(k - done, (ulong)SLAB), done == 0);
 
-    for (int row = 0; row < rows; row++)
+    for (int row = 0; row < rows; row++) {
+        const ulong first = (product * m + top + row) * n + left;
+#ifdef GUEST_NAMES
+        line results[PANELS_N];
+        for (int i = 0; i * PANEL_N < columns; i++) results[i] = CANONICAL(sums[i][row]);
+        RUN_GUESTS(first, columns, HANDED(results));
+#else
         for (int column = 0; column < columns; column += PANEL_N)
-            store_line(out + (top + row) * n + left + column, &sums[column / PANEL_N][row], columns - column);
+            store_line(out + first + column, &sums[column / PANEL_N][row], columns - column);
+#endif
+    }
 }

@@ -105,6 +105,23 @@ INLINE void store_quad(global real* to, const real* sums, int room, bool aligned
     }
 }
 
+#ifdef GUEST_NAMES
+INLINE void give_quad(GUEST_PARAMETERS, ulong first, const real* sums, int room, bool aligned) {
+    real4 quad = (real4)(CANONICAL(sums[0]), CANONICAL(sums[1]), CANONICAL(sums[2]), CANONICAL(sums[3]));
+    if (aligned) {
+        real four[4];
+        spread(four, quad);
+        if (room > 0) RUN_GUESTS(first, 4, HANDED(four));
+        return;
+    }
+#pragma unroll 1
+    for (int i = 0; i < min(room, 4); i++, quad = quad.yzwx) {
+        real one = quad.x;
+        RUN_GUESTS(first + i, 1, HANDED(&one));
+    }
+}
+#endif
+
 #define DEPOSIT_SLAB                                                                                         \
     FOR_EACH(A_QUADS, deposit(a_movers[i].to + 4 * side, a_quads[i], A_PITCH, A_ALONG_K, false));            \
     FOR_EACH(B_QUADS, deposit(b_movers[i].to + 4 * side, b_quads[i], B_PITCH, B_ALONG_K, true));             \
@@ -123,9 +140,10 @@ INLINE void store_quad(global real* to, const real* sums, int room, bool aligned
     FOR_EACH(ITEM_N / 4,                                                                                     \
              spread(b_held[(step) % 2] + 4 * i, quad_of_b(b_read + 4 * ((step)*B_PITCH + i * LANES_N))))
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void
-matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global const uchar* restrict all_b,
-           ulong size_m, ulong size_k, ulong size_n, ulong a_batch, ulong b_batch SHIFTS) {
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES void
+matmul_gpu(WITH_GUESTS(global real* restrict out, global const uchar* restrict all_a,
+                       global const uchar* restrict all_b, ulong size_m, ulong size_k, ulong size_n,
+                       ulong a_batch, ulong b_batch)) {
     // Two sides, each with a slab of `a` and then one of `b`.
     local real4 slabs[2 * SIDE];
     local real4* const b_slab = slabs + DEPTH * A_PITCH;
@@ -135,7 +153,9 @@ matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global
     const uint group = get_group_id(0) - product * tiles_m * tiles_n;
     const Place a = advanced(VIEWED_0(Place, all_a), product * a_batch, A_FORMAT),
                 b = advanced(VIEWED_1(Place, all_b), product * b_batch, B_FORMAT);
+#ifndef GUEST_NAMES
     out += product * size_m * size_n;
+#endif
 
     const uint band_top = group / band_tiles * BAND, band_height = min(tiles_m - band_top, (uint)BAND);
     const int top = (band_top + group % band_tiles % band_height) * TILE_M;
@@ -194,6 +214,24 @@ matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global
         }
     }
 
+#ifdef GUEST_NAMES
+    // The rows move up in turn. So the guests' code is there for one row only, and no sum leaves its
+    // register.
+#pragma unroll 1
+    for (int turn = 0; turn < ITEM_M; turn++) {
+        const long row = top + 4 * (quad_m + turn / 4 * LANES_M) + turn % 4;
+#pragma unroll
+        for (int j = 0; j < ITEM_N; j += 4) {
+            const int column = left + 4 * quad_n + j * LANES_N;
+            if (row < m)
+                give_quad(GUEST_NAMES, (product * size_m + row) * n + column, sums[0] + j, n - column,
+                          n % 4 == 0);
+        }
+#pragma unroll
+        for (int above = 0; above < ITEM_M - 1; above++)
+            FOR_EACH(ITEM_N, sums[above][i] = sums[above + 1][i]);
+    }
+#else
 #pragma unroll
     for (int i = 0; i < ITEM_M; i++) {
         const long row = top + 4 * (quad_m + i / 4 * LANES_M) + i % 4;
@@ -203,4 +241,5 @@ matmul_gpu(global real* restrict out, global const uchar* restrict all_a, global
             if (row < m) store_quad(out + row * n + column, sums[i] + j, n - column, n % 4 == 0);
         }
     }
+#endif
 }

@@ -75,10 +75,16 @@ INLINE void walk(real8* sums, const Rows* x, Place w, ulong k, int width) {
     }
 }
 
+INLINE real result(const real8* sums, int row, int line, int width) {
+    return CANONICAL(((const real*)&sums[line / 8 * ROWS + row])[line - min(line / 8 * 8, width - 8)]);
+}
+
 // There are at least eight lines, so a vector may start before the work-item's own.
-kernel void matmul_thin_cpu(global real* out, global const uchar* all_x, global const uchar* all_w,
+kernel GUEST_ATTRIBUTES void
+matmul_thin_cpu(WITH_GUESTS(global real* out, global const uchar* all_x, global const uchar* all_w,
                             ulong rows, ulong k, ulong lines, ulong x_batch, ulong w_batch, long x_line,
-                            long x_step, ulong out_row, ulong out_line, ulong most_width SHIFTS) {
+                            long x_step, ulong out_row, ulong out_line, ulong most_width)) {
+    LEAVE_IF_WARMING_UP(rows);
     const ulong across = (lines - 1) / most_width + 1, product = get_global_id(0) / across;
     const ulong left = get_global_id(0) % across * most_width;
     const int width = min(lines - left, most_width);
@@ -99,11 +105,21 @@ kernel void matmul_thin_cpu(global real* out, global const uchar* all_x, global 
     for (; step < k; step++) sweep(sums, &x, w, lines, width, step, 1);
 #endif
 
-    out += product * rows * lines + left * out_line;
+    const ulong first = product * rows * lines + left * out_line;
+#ifdef GUEST_NAMES
+    // Guests take neighbours in the result: those are one row at a time, or else all rows together.
+    real results[LINES * ROWS];
+    const bool by_rows = out_line == 1;
+    for (int row = 0; row < rows; row++) {
+        for (int line = 0; line < width; line++)
+            results[by_rows ? line : line * rows + row] = result(sums, row, line, width);
+        if (by_rows || row == rows - 1)
+            RUN_GUESTS(by_rows ? first + row * out_row : first, by_rows ? width : width * rows,
+                       HANDED(results));
+    }
+#else
     for (int row = 0; row < rows; row++)
-        for (int line = 0; line < width; line++) {
-            const int lane = line - min(line / 8 * 8, width - 8);
-            out[row * out_row + line * out_line] =
-                CANONICAL(((const real*)&sums[line / 8 * ROWS + row])[lane]);
-        }
+        for (int line = 0; line < width; line++)
+            out[first + row * out_row + line * out_line] = result(sums, row, line, width);
+#endif
 }

@@ -51,10 +51,11 @@ INLINE void take_four_steps(real* sums, local const real4* x, real4 w){
                  sums[i] = fma(own.w, w.w, fma(own.z, w.z, fma(own.y, w.y, fma(own.x, w.x, sums[i]))));
              })}
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void matmul_thin_gpu(
-    global real* restrict out, global const uchar* restrict all_x, global const uchar* restrict all_w,
-    ulong size_rows, ulong size_k, ulong size_lines, ulong x_batch, ulong w_batch, long x_line, long x_step,
-    ulong out_row, ulong out_line SHIFTS) {
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES
+    void matmul_thin_gpu(WITH_GUESTS(global real* restrict out, global const uchar* restrict all_x,
+                                     global const uchar* restrict all_w, ulong size_rows, ulong size_k,
+                                     ulong size_lines, ulong x_batch, ulong w_batch, long x_line, long x_step,
+                                     ulong out_row, ulong out_line)) {
     local real4 w_slab[LINES * PITCH], x_slab[ROWS * PITCH];
     const int rows = size_rows, k = size_k, lines = size_lines;
     const uint item = get_local_id(0), group = get_group_id(0);
@@ -95,7 +96,17 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void matmul_thin_gpu(
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 
+#ifdef GUEST_NAMES
+    const ulong first = product * size_rows * size_lines + (left + line) * out_line;
+    if (computes && left + line < lines)
+        FOR_EACH(
+            EACH, if (top + row + i < rows) {
+                real result = CANONICAL(sums[i]);
+                RUN_GUESTS(first + (top + row + i) * out_row, 1, HANDED(&result));
+            })
+#else
     out += product * size_rows * size_lines + (left + line) * out_line;
     if (computes && left + line < lines)
         FOR_EACH(EACH, if (top + row + i < rows) out[(top + row + i) * out_row] = CANONICAL(sums[i]));
+#endif
 }

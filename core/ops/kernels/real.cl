@@ -45,3 +45,26 @@
 #else
 #define LOAD_ALIGNED(type, from) (*(global const JOIN(type, 4)*)(from))
 #endif
+
+// Element-wise calls may join a tuned kernel as its guests. Their code then stands before this file, with the
+// macros GUEST_* and the function
+//
+//     lz_guest(GUEST_NAMES, first, count, array...)
+//
+// That runs them on `count` elements from `first` on, which the private arrays give to them or take from
+// them. The kernel's own pointers to those buffers are then of no use. It passes each element on once, with
+// its NaN canonical, and on a GPU one at a time, or four from a multiple of four.
+#ifdef GUEST_NAMES
+#define WITH_GUESTS(...) GUEST_OWN __VA_ARGS__ GUEST_SHIFTS SHIFTS GUEST_HIDDEN
+#define RUN_GUESTS(first, count, ...) lz_guest(GUEST_NAMES, first, count, __VA_ARGS__)
+#define HANDED(array) (uchar*)(array)
+// A CPU's kernel with guests is launched once with all arguments 0, to warm the driver up.
+#define LEAVE_IF_WARMING_UP(size)                                                                            \
+    if (size == 0) return
+#else
+#define WITH_GUESTS(...) __VA_ARGS__ SHIFTS
+#define LEAVE_IF_WARMING_UP(size)
+#endif
+#ifndef GUEST_ATTRIBUTES
+#define GUEST_ATTRIBUTES
+#endif

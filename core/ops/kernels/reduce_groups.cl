@@ -5,6 +5,23 @@
 #define LOAD_QUAD(p) LOAD_ALIGNED(real, p)
 
 // Four terms from element i on, of which `left` are inside the row.
+#ifdef GUEST_NAMES
+INLINE real4 take_quad(GUEST_PARAMETERS, ulong i, long left) {
+    if (left >= 4 && i % 4 == 0) {
+        ARRAYS(4);
+        RUN_GUESTS(i, 4, HANDED_ARRAYS);
+        return (real4)(TERMS(LOAD_ONE, 0), TERMS(LOAD_ONE, 1), TERMS(LOAD_ONE, 2), TERMS(LOAD_ONE, 3));
+    }
+    real4 terms = NEUTRAL;
+#pragma unroll 1
+    for (int lane = clamp(left, 0L, 4L) - 1; lane >= 0; lane--) {
+        ARRAYS(1);
+        RUN_GUESTS(i + lane, 1, HANDED_ARRAYS);
+        terms = (real4)(TERMS(LOAD_ONE, 0), terms.xyz);
+    }
+    return terms;
+}
+#else
 INLINE real4 load_quad(INPUTS, ulong i, long left) {
     if (left >= 4 && i % 4 == 0) return TERMS(LOAD_QUAD, i);
     real4 terms = NEUTRAL;
@@ -14,9 +31,10 @@ INLINE real4 load_quad(INPUTS, ulong i, long left) {
     if (left > 3) terms.w = TERMS(LOAD_ONE, i + 3);
     return terms;
 }
+#endif
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void reduce_groups(OUTPUTS, INPUTS, SIZES SHIFTS) {
-    FIND_VIEWS;
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES void
+reduce_groups(WITH_GUESTS(OUTPUTS, INPUTS_IN(global), SIZES)) {
     // Each level lies after the one below it.
     local Node nodes[QUADS * 3 / 2];
     const uint item = get_local_id(0);
@@ -27,6 +45,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void reduce_groups(OUT
     const ulong start = (first_result - first_row * spans) * span;
     const ulong first = first_row * length + start;
 
+#ifdef GUEST_NAMES
+#pragma unroll 1
+    for (uint quad = item; quad < QUADS; quad += ITEMS) {
+        const uint row = 4 * quad >> shift, at = 4 * quad & (span - 1);
+        const long left = first_row + row < rows ? (long)(length - start - at) : 0;
+        nodes[quad] = join_leaves(take_quad(GUEST_NAMES, first + row * length + at, left), at);
+    }
+#else
+    FIND_VIEWS;
     real4 quads[QUADS / ITEMS];
     if (start + LONGEST <= length && first % 4 == 0) {
         // With no test between them, the loads are all in flight at once.
@@ -43,6 +70,7 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void reduce_groups(OUT
 #pragma unroll
     for (uint i = 0; i < QUADS / ITEMS; i++)
         nodes[i * ITEMS + item] = join_leaves(quads[i], 4 * (i * ITEMS + item) & (span - 1));
+#endif
     barrier(CLK_LOCAL_MEM_FENCE);
 
     local Node* level = nodes;

@@ -49,22 +49,36 @@ INLINE Node reduce_span(INPUTS, ulong first, uint count) {
     return node;
 }
 
-#define REDUCE(i)                                                                                            \
+// The inputs start at element `base`.
+#define REDUCE(i, base)                                                                                      \
     ulong row = spans == 1 ? i : i / spans;                                                                  \
     ulong start = (i - row * spans) * span;                                                                  \
-    Node node = reduce_span(INPUT_NAMES, row * length + start, min(span, length - start));                   \
+    Node node = reduce_span(INPUT_NAMES, row * length + start - (base), min(span, length - start));          \
     STORE(i, node, row, start)
 
-kernel void reduce_items(OUTPUTS, INPUTS, SIZES SHIFTS) {
+kernel GUEST_ATTRIBUTES void reduce_items(WITH_GUESTS(OUTPUTS, INPUTS_IN(global), SIZES)) {
 #ifdef LONGEST
-    FIND_VIEWS;
-    ulong each = LONGEST / span;
-    ulong end = min((get_global_id(0) + 1) * each, rows * spans);
-    for (ulong i = get_global_id(0) * each; i < end; i++) {
-        REDUCE(i);
+    LEAVE_IF_WARMING_UP(span);
+    const ulong each = LONGEST / span, first = get_global_id(0) * each;
+    const ulong end = min(first + each, rows * spans);
+#ifdef GUEST_NAMES
+    // Its spans are neighbours: one part of a long row, or whole short ones.
+    const ulong skipped = first % spans * span, base = first / spans * length + skipped;
+    {
+        ARRAYS(LONGEST);
+        RUN_GUESTS(base, (end - first) * min(span, length - skipped), HANDED_ARRAYS);
+        for (ulong i = first; i < end; i++) {
+            REDUCE(i, base);
+        }
     }
 #else
+    FIND_VIEWS;
+    for (ulong i = first; i < end; i++) {
+        REDUCE(i, 0);
+    }
+#endif
+#else
     ulong i = get_global_id(0);
-    REDUCE(i);
+    REDUCE(i, 0);
 #endif
 }

@@ -20,22 +20,33 @@
 #endif
 #endif
 
+// With guests, the inputs are private arrays that those fill.
+#ifdef GUEST_NAMES
+#define SPACE
+#else
+#define SPACE global
+#endif
 #ifdef DOT
-#define INPUTS global const real *x, global const real *y
+#define INPUTS_IN(space) space const real *x, space const real *y
 #define INPUT_NAMES x, y
 #define FIND_VIEWS x = VIEWED_0(global const real*, x), y = VIEWED_1(global const real*, y)
 #define TERMS(load, i) (load(x + (i)) * load(y + (i)))
+#define ARRAYS(size) real x[size], y[size]
+#define HANDED_ARRAYS HANDED(x), HANDED(y)
 #else
 #define TERMS(load, i) load(x + (i))
 #define FIND_VIEWS x = VIEWED_0(global const real*, x)
+#define ARRAYS(size) real x[size]
+#define HANDED_ARRAYS HANDED(x)
 #ifdef INDEX_IN
-#define INPUTS global const real *x, global const long *index_in
+#define INPUTS_IN(space) space const real *x, space const long *index_in
 #define INPUT_NAMES x, index_in
 #else
-#define INPUTS global const real* x
+#define INPUTS_IN(space) space const real* x
 #define INPUT_NAMES x
 #endif
 #endif
+#define INPUTS INPUTS_IN(SPACE)
 #define LOAD_ONE(p) (*(p))
 #define SIZES ulong rows, ulong length, ulong span, ulong spans
 

@@ -2,9 +2,9 @@ backend_tests += {
   'runtime': executable(
     'runtime_test',
     'copies_test.cpp', 'evaluation_test.cpp', 'fusion_test.cpp', 'launch_test.cpp', 'lifetime_test.cpp',
-    'tuning_test.cpp',
+    'elements_test.cpp', 'tuning_test.cpp',
     'memory_test.cpp', 'net_test.cpp', 'record_test.cpp',
-    embed.process('forest.cl'),
+    embed.process('elements.cl', 'forest.cl'),
     include_directories: include_directories('../../../examples'),
     dependencies: [backend_test_dep, oracle_dep], kwargs: test_options,
   ),

@@ -1,5 +1,6 @@
 #include "generator.hpp"
 
+#include "element_chains.hpp"
 #include "group.hpp"
 #include "images.hpp"
 #include "loop_nests.hpp"
@@ -306,6 +307,7 @@ Family family_of(std::uint64_t seed) {
     constexpr std::array families{groups, groups,     lone_items, groups,     wide_chain,
                                   groups, lone_items, images,     wide_chain, small_chain};
     if (seed % 20 == 12) return loop_nests;
+    if (seed % 20 == 18) return element_chains;
     return families[seed % families.size()];
 }
 
@@ -314,6 +316,8 @@ Program generate(std::uint64_t seed, unsigned kernels, const Abilities& abilitie
     if (family_of(seed) == Family::images && abilities.floats)
         return generate_with_images(seed, kernels, abilities);
     if (family_of(seed) == Family::loop_nests) return generate_loop_nests(seed, kernels, abilities, overruns);
+    if (family_of(seed) == Family::element_chains)
+        return generate_element_chains(seed, kernels, abilities, overruns);
     ProgramWriter writer(seed, abilities);
     if (overruns) writer.plant_overruns();
     return std::move(writer).write(kernels);

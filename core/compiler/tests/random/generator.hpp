@@ -18,10 +18,12 @@ enum class Family : std::uint16_t {
     images,
     /// See loop_nests.hpp.
     loop_nests,
+    /// See element_chains.hpp.
+    element_chains,
 };
 
 /// Of ten seeds in a row, four give groups, two a wide chain, one a small chain, one images and two lone
-/// items. Of the last, every fourth gives loop nests instead.
+/// items. Of the last, every fourth gives loop nests instead, and of the wide chains, element chains.
 Family family_of(std::uint64_t seed);
 
 /// A seed gives the same program wherever the abilities are the same.

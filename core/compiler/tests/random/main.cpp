@@ -171,10 +171,13 @@ int main(int argc, char** argv) try {
     run.add_option("programs", settings.programs)->required();
     run.add_option("-j,--jobs", settings.jobs, "Programs at a time")->check(CLI::Range(1, 256));
     run.add_flag("--as-gpu", settings.as_gpu, "Give the device the code that is written for GPUs");
-    const std::map<std::string, Family> families{
-        {"groups", Family::groups},         {"images", Family::images},
-        {"lone-items", Family::lone_items}, {"loop-nests", Family::loop_nests},
-        {"wide-chain", Family::wide_chain}, {"small-chain", Family::small_chain}};
+    const std::map<std::string, Family> families{{"groups", Family::groups},
+                                                 {"images", Family::images},
+                                                 {"lone-items", Family::lone_items},
+                                                 {"loop-nests", Family::loop_nests},
+                                                 {"wide-chain", Family::wide_chain},
+                                                 {"small-chain", Family::small_chain},
+                                                 {"element-chains", Family::element_chains}};
     run.add_option("--only", settings.families, "Skip the seeds of other families")
         ->delimiter(',')
         ->transform(CLI::CheckedTransformer(families));

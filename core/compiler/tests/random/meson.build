@@ -1,7 +1,7 @@
 random_kernels_dep = declare_dependency(
   link_with: static_library(
     'random_kernels',
-    'loop_nests.cpp',
+    'element_chains.cpp', 'loop_nests.cpp',
     'edits.cpp', 'expressions.cpp', 'generator.cpp', 'group_flow.cpp', 'group_memory.cpp', 'later_features.cpp',
     'images.cpp', 'overruns.cpp',
     'float_idioms.cpp',

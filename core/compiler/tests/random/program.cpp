@@ -22,8 +22,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Program::Kind, {{Program::Kind::input, "input"},
                                              {Program::Kind::null, "null"},
                                              {Program::Kind::image, "image"},
                                              {Program::Kind::result, "result"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Input, scalar, count)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Program::Call, kernel, global, local, offset, arguments, kept)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Program::Input, scalar, count, is_tame)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Program::Call, kernel, global, local, offset, arguments, kept,
+                                                in_doubles)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Program, seed, as_gpu, options, kernels, with_barriers,
                                                 overruns, bounds, inputs, calls)
 
@@ -38,7 +39,7 @@ std::vector<Bytes> make_inputs(const Program& program) {
         const std::size_t step = Shape{input.scalar}.lane_bytes();
         Bytes& bytes = inputs.emplace_back(input.count * step);
         for (std::size_t at = 0; at < bytes.size(); at += step) {
-            const std::uint64_t bits = special_value(random, input.scalar);
+            const std::uint64_t bits = (input.is_tame ? tame_value : special_value)(random, input.scalar);
             std::memcpy(&bytes[at], &bits, step);
         }
     }
@@ -75,6 +76,12 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
     std::vector<lazycl::Blob> earlier;
     for (const Program::Call& call : program.calls) {
         const std::size_t first = earlier.size();
+        const bool is_op = call.kernel.starts_with("op:");
+        const auto keep = [&](const lazycl::Blob& blob, std::string_view name) {
+            if (!call.kept) return;
+            results.blobs.push_back(blob);
+            results.names.push_back(fmt::format("{}: {}", call.kernel, name));
+        };
         std::vector<lazycl::Argument> arguments;
         for (const auto& [kind, number] : call.arguments) {
             lazycl::Blob blob;
@@ -88,8 +95,13 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
                 continue;
             default: arguments.emplace_back(lazycl::bytes(number));
             }
-            if (blob) arguments.emplace_back(blob);
+            const lazycl::Type real = call.in_doubles ? lazycl::Type::f64 : lazycl::Type::f32;
+            if (blob) arguments.emplace_back(is_op ? blob.as(real) : blob);
             earlier.push_back(blob);
+        }
+        if (is_op) {
+            keep(earlier.emplace_back(lz.call(call.kernel, {}, arguments).as(lazycl::Type::bytes)), "result");
+            continue;
         }
         const lazycl::Launch launch{.global = sizes_of(call.global),
                                     .local = sizes_of(call.local),
@@ -99,9 +111,7 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
                                     .bounds = bounds};
         for (const auto& entry : lz.call_all("opencl1.2:" + program.source, launch, arguments).entries) {
             earlier[first + entry.position] = entry.blob.as(lazycl::Type::bytes);
-            if (!call.kept) continue;
-            results.blobs.push_back(entry.blob);
-            results.names.push_back(fmt::format("{}: {}", call.kernel, entry.name));
+            keep(entry.blob, entry.name);
         }
     }
     return results;

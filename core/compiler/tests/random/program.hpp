@@ -14,17 +14,22 @@ struct Program {
     struct Input {
         unsigned scalar = i32;
         std::size_t count = 0;
+        /// Floats are small instead, and seldom NaN, so that their sums show a wrong addend.
+        bool is_tame = false;
     };
     /// What an argument's number means: which input, the bytes of a new output or of `local` memory, the
     /// value itself, or which argument of the calls so far, as its call left it. An `image` is no argument of
     /// its own: it gives the one before it the layout that `pack` made its number from.
     enum class Kind : std::uint8_t { input, output, local, number, result, null, image };
     struct Call {
+        /// Or "op:NAME", whose result counts as one more argument.
         std::string kernel;
         std::vector<std::size_t> global, local, offset;
         std::vector<std::pair<Kind, std::size_t>> arguments;
         /// Its outputs are compared. Otherwise they may be fused away.
         bool kept = true;
+        /// Of an op: its blobs hold doubles, and not floats.
+        bool in_doubles = false;
     };
 
     std::uint64_t seed = 0;

@@ -1,5 +1,6 @@
 // A few random kernels of each family give the bits of `reference` on the suite's backend. main.cpp makes
 // long runs.
+#include "element_chains.hpp"
 #include "generator.hpp"
 #include "loop_nests.hpp"
 #include "tests/posing_port.hpp"
@@ -65,6 +66,24 @@ BOOST_AUTO_TEST_CASE(loop_nests_meet_each_pass_and_match_reference) {
     for (const char* pass :
          {"forget_groups", "split_ids", "swap_dimensions", tiles ? "stage_loops" : "jam_rows"})
         BOOST_TEST(passes[pass] > 0U, pass);
+}
+
+BOOST_AUTO_TEST_CASE(element_chains_fuse_in_each_way_and_match_reference) {
+    const Port port = lazycl::open_backend("");
+    std::map<std::string, unsigned> passes;
+    for (std::uint64_t seed = 0; seed < 3; ++seed) {
+        Program program = generate_element_chains(seed, 8, abilities_of(port->info()), seed == 2);
+        program.as_gpu = port->info().strict;
+        const Verdict verdict = judge(program, [&] { return Port{port}; });
+        BOOST_TEST((verdict.outcome == Outcome::equal), verdict.detail << "\n" << to_text(program));
+        for (const auto& [pass, kernels] : verdict.passes) passes[pass] += kernels;
+    }
+    for (const std::string kind : {"any index", "rows", "groups", "checks", "loops"})
+        BOOST_TEST(passes["fuse_elements, " + kind] > 0U, kind);
+    // Only the ops' kernels for a driver that we know take guests, and `reference` poses as one.
+    if (!port->info().strict && port->info().backend != "pocl") return;
+    for (const std::string kind : {"after an op", "before an op"})
+        BOOST_TEST(passes["fuse_elements, " + kind] > 0U, kind);
 }
 
 // These have shown a driver's mistake.

@@ -36,4 +36,13 @@ std::uint64_t special_value(std::mt19937_64& random, unsigned scalar) {
     }
 }
 
+std::uint64_t tame_value(std::mt19937_64& random, unsigned scalar) {
+    const std::uint64_t any = random();
+    if (scalar < f32) return any;
+    if (random() % 20'000 == 0) return any | (scalar == f32 ? 0x7f800001 : 0x7ff0000000000001);
+    const double number = static_cast<double>(static_cast<std::int64_t>(any)) * 0x1p-61;
+    return scalar == f32 ? std::bit_cast<std::uint32_t>(static_cast<float>(number))
+                         : std::bit_cast<std::uint64_t>(number);
+}
+
 } // namespace random_kernels

@@ -29,6 +29,9 @@ struct Shape {
 /// Bits that are often at the edge of some range.
 std::uint64_t special_value(std::mt19937_64& random, unsigned scalar);
 
+/// Any integer; or a float within 4 of zero, and once in thousands a NaN with a payload.
+std::uint64_t tame_value(std::mt19937_64& random, unsigned scalar);
+
 /// What a device lacks is left out of its programs.
 struct Abilities {
     bool floats = true;
