@@ -46,8 +46,7 @@ void check_stray_stores(Trial& trial) {
 } // namespace
 
 std::vector<Group> bounds_groups() {
-    return {{"bounds: loads", needs_nothing, check_stray_loads},
-            {"bounds: stores", needs_nothing, check_stray_stores}};
+    return {{"bounds: loads", check_stray_loads}, {"bounds: stores", check_stray_stores}};
 }
 
 } // namespace lazycl::cli

@@ -194,10 +194,10 @@ void check_refusals(Trial& trial) {
 
 std::vector<Group> call_groups() {
     return {
-        {"calls: launch shapes", needs_nothing, check_shapes},
-        {"calls: fusion", needs_floats, check_fusion},
-        {"calls: environment", needs_floats, check_environment},
-        {"calls: refusals and marks", needs_nothing, check_refusals},
+        {"calls: launch shapes", check_shapes},
+        {"calls: fusion", check_fusion},
+        {"calls: environment", check_environment},
+        {"calls: refusals and marks", check_refusals},
     };
 }
 

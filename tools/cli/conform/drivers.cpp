@@ -71,11 +71,9 @@ void check_double_shapes(Trial& trial) {
 
 std::vector<Group> driver_groups() {
     return {
-        {"drivers: barriers", needs_nothing, check_barriers},
-        {"drivers: uneven loops", needs_nothing, check_uneven_loops},
-        {"drivers: integers", needs_nothing, check_integer_shapes},
-        {"drivers: float", needs_floats, check_float_shapes},
-        {"drivers: double", needs_floats | needs_doubles, check_double_shapes},
+        {"drivers: barriers", check_barriers},       {"drivers: uneven loops", check_uneven_loops},
+        {"drivers: integers", check_integer_shapes}, {"drivers: float", check_float_shapes},
+        {"drivers: double", check_double_shapes},
     };
 }
 

@@ -69,8 +69,7 @@ void check_exact_sums(Trial& trial) {
 } // namespace
 
 std::vector<Group> exact_groups() {
-    return {{"exact sums: float", needs_floats, check_exact_sums<float>},
-            {"exact sums: double", needs_floats | needs_doubles, check_exact_sums<double>}};
+    return {{"exact sums: float", check_exact_sums<float>}, {"exact sums: double", check_exact_sums<double>}};
 }
 
 } // namespace lazycl::cli

@@ -44,8 +44,7 @@ void check_formats(Trial& trial) {
 } // namespace
 
 std::vector<Group> image_groups() {
-    return {{"images: sampling", needs_floats, check_sampling},
-            {"images: formats", needs_floats, check_formats}};
+    return {{"images: sampling", check_sampling}, {"images: formats", check_formats}};
 }
 
 } // namespace lazycl::cli

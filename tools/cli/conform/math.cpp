@@ -154,13 +154,10 @@ void check_functions(Trial& trial) {
 
 std::vector<Group> math_groups() {
     return {
-        {"math: float, exact", needs_floats, check_functions<float, exact_functions<float>>},
-        {"math: float, transcendental", needs_floats | needs_doubles,
-         check_functions<float, transcendental_functions<float>>},
-        {"math: double, exact", needs_floats | needs_doubles,
-         check_functions<double, exact_functions<double>>},
-        {"math: double, transcendental", needs_floats | needs_doubles,
-         check_functions<double, transcendental_functions<double>>},
+        {"math: float, exact", check_functions<float, exact_functions<float>>},
+        {"math: float, transcendental", check_functions<float, transcendental_functions<float>>},
+        {"math: double, exact", check_functions<double, exact_functions<double>>},
+        {"math: double, transcendental", check_functions<double, transcendental_functions<double>>},
     };
 }
 

@@ -144,7 +144,7 @@ void check_normal(Trial& trial) {
 
 std::vector<Group> op_groups() {
     return {
-        {"ops: matmul", needs_floats,
+        {"ops: matmul",
          [](Trial& trial) {
              check_matmul<float>(trial, {3, 5, 7});
              check_matmul<float>(trial, {67, 45, 71});
@@ -152,7 +152,7 @@ std::vector<Group> op_groups() {
              check_matmul<float>(trial, {1, 531, 71});
              check_matmul<float>(trial, {71, 532, 3});
          }},
-        {"ops: reductions", needs_floats,
+        {"ops: reductions",
          [](Trial& trial) {
              check_sum<float>(trial, 2, 7);
              check_sum<float>(trial, 1, 82369);
@@ -160,13 +160,13 @@ std::vector<Group> op_groups() {
              check_dot(trial);
              check_extremes(trial);
          }},
-        {"ops: random", needs_floats, check_uniform},
-        {"ops: element-wise", needs_floats | needs_doubles,
+        {"ops: random", check_uniform},
+        {"ops: element-wise",
          [](Trial& trial) {
              for (const char* name : {"exp", "sigmoid", "tanh", "sigmoid_derivative", "tanh_derivative"})
                  check_elementwise<float>(trial, name);
          }},
-        {"ops: double", needs_floats | needs_doubles,
+        {"ops: double",
          [](Trial& trial) {
              check_matmul<double>(trial, {67, 45, 71});
              check_sum<double>(trial, 3, long_row);

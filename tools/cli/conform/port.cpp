@@ -178,10 +178,10 @@ void check_errors(Trial& trial) {
 
 std::vector<Group> port_groups() {
     return {
-        {.name = "port: call", .run = check_call},
-        {.name = "port: transfers", .run = check_transfers},
-        {.name = "port: queues and ordering", .run = check_ordering},
-        {.name = "port: errors", .run = check_errors},
+        {"port: call", check_call},
+        {"port: transfers", check_transfers},
+        {"port: queues and ordering", check_ordering},
+        {"port: errors", check_errors},
     };
 }
 

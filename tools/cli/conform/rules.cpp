@@ -134,9 +134,9 @@ private:
     std::vector<Slot> slots_;
 };
 
-Group rules(const std::string& name, unsigned needs, const std::vector<RuleFile>& files, std::size_t items,
+Group rules(const std::string& name, const std::vector<RuleFile>& files, std::size_t items,
             const std::string& options = "", std::size_t group_items = 8) {
-    return {"rules: " + name, needs,
+    return {"rules: " + name,
             [=](Trial& trial) { RuleProgram(files, items).run(trial, options, group_items); }};
 }
 
@@ -145,19 +145,19 @@ Group rules(const std::string& name, unsigned needs, const std::vector<RuleFile>
 std::vector<Group> rule_groups() {
     const std::string lax = "-cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros";
     return {
-        rules("integers", needs_nothing, {integer_rules}, 1),
-        rules("order and memory", needs_floats, {order_rules, memory_rules}, 1),
-        rules("float", needs_floats, {real_rules, float_rules}, 1, lax),
-        rules("double", needs_floats | needs_doubles, {real_rules, double_rules}, 1, lax + " -DWIDE"),
-        rules("half", needs_floats, {half_rules}, 1, lax),
-        rules("work-groups", needs_floats, {group_rules}, 24),
-        rules("barriers", needs_nothing, {barrier_rules}, 24),
-        rules("uneven control flow", needs_nothing, {uneven_rules}, 24),
-        rules("generic space, atomics", needs_floats, {generic_rules}, 24, "-cl-std=CL2.0"),
-        rules("group functions", needs_floats, {collective_rules}, 160, "-cl-std=CL3.0 -DITEMS=160", 80),
-        rules("sub-groups, uneven", needs_floats, {collective_rules, sub_group_rules}, 201,
-              "-cl-std=CL2.0 -DITEMS=201", 80),
-        rules("64-bit atomics", needs_atomics64, {atomics64_rules}, 24),
+        rules("integers", {integer_rules}, 1),
+        rules("order and memory", {order_rules, memory_rules}, 1),
+        rules("float", {real_rules, float_rules}, 1, lax),
+        rules("double", {real_rules, double_rules}, 1, lax + " -DWIDE"),
+        rules("half", {half_rules}, 1, lax),
+        rules("work-groups", {group_rules}, 24),
+        rules("barriers", {barrier_rules}, 24),
+        rules("uneven control flow", {uneven_rules}, 24),
+        rules("generic space, atomics", {generic_rules}, 24, "-cl-std=CL2.0"),
+        rules("group functions", {collective_rules}, 160, "-cl-std=CL3.0 -DITEMS=160", 80),
+        rules("sub-groups, uneven", {collective_rules, sub_group_rules}, 201, "-cl-std=CL2.0 -DITEMS=201",
+              80),
+        rules("64-bit atomics", {atomics64_rules}, 24),
     };
 }
 

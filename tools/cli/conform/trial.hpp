@@ -53,12 +53,8 @@ private:
                  std::span<const std::byte> actual, std::size_t size);
 };
 
-/// What a group asks of a device, beyond little-endian order. Without it, a refusal is right.
-enum Needs : unsigned { needs_nothing = 0, needs_floats = 1, needs_doubles = 2, needs_atomics64 = 4 };
-
 struct Group {
     std::string name;
-    unsigned needs = needs_nothing;
     std::function<void(Trial&)> run;
 };
 
