@@ -85,6 +85,8 @@ void add_device(Found& found, cl_platform_id platform, std::string_view platform
         if (pocl) device.info.flags |= LAZYCL_SLOW_BINARIES;
         device.is_pocl_cpu = pocl && device.info.kind == LAZYCL_DEVICE_CPU;
         device.is_nvidia = has_text(platform_name, "NVIDIA");
+        if (device.is_nvidia) device.stock_group_items = 256; // what the hungriest kernel can have
+        if (device.name.starts_with("llvmpipe")) device.stock_group_items = 32;
         device.before_1_2 =
             device.version.starts_with("OpenCL 1.0") || device.version.starts_with("OpenCL 1.1");
         if (!device.before_1_2 && device_value<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE)

@@ -20,6 +20,8 @@ struct FoundDevice {
     bool runs_on_caller = false;
     std::string cache_folder{};
     bool is_nvidia = false;
+    /// If not 0, the size of group that the driver promises for every kernel. Only a launch tells the truth.
+    std::size_t stock_group_items = 0;
     /// It lacks markers and fills.
     bool before_1_2 = false;
 };

@@ -149,9 +149,7 @@ lazycl_kernel::lazycl_kernel(const lazycl_program& owner, const char* entry, std
                                                        CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
                                                        &local_bytes, nullptr),
                            "clGetKernelWorkGroupInfo");
-    // NVIDIA answers 256, which is what the hungriest kernel can have, for all. Only a launch tells the
-    // truth.
-    if (!owner.device.found.is_nvidia || promised_group_items != 256) max_group_items = promised_group_items;
+    if (promised_group_items != owner.device.found.stock_group_items) max_group_items = promised_group_items;
     give_back(std::move(first));
 }
 

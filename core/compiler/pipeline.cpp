@@ -102,6 +102,11 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
     RUN(pair_sines, unit);
     if (target_.tuning.shares_divisors || target_.tuning.forced) RUN(share_divisors, unit);
     RUN(link_math, unit, target_);
+    if (target_.tuning.selects_elements) {
+        RUN(select_elements, unit);
+        RUN(promote_objects, unit);
+        simplify(unit);
+    }
     const auto inline_library = [&] {
         RUN(inline_calls, unit);
         simplify(unit);
@@ -143,6 +148,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
+    if (workarounds.hide_widened_integers) RUN(hide_widened_integers, unit);
     RUN(forward_values, unit);
     RUN(remove_dead_code, unit);
     if (tuning.loops_over_items && variant.form == Form::padded) RUN(find_shared_columns, unit);

@@ -22,6 +22,8 @@ constexpr Tuning any_gpu{.wide_bytes = 16,
                          .shares_divisors = true,
                          .tile_shapes = modest_tile_shapes,
                          .tilings = modest_tilings};
+// Loops over items would use up the rounds that it allows.
+constexpr Tuning llvmpipe{.wide_bytes = 16, .selects_elements = true};
 constexpr Tuning any_cpu{.loops_over_items = true, .span = 16384, .span_items = 1};
 
 // Speeds are in TFLOP/s, on an H100.
@@ -63,6 +65,7 @@ constexpr Tuning pocl{.loops_over_items = true,
                       .span_items = 1};
 
 constexpr Workarounds for_nvidia{.gather_barriers = false,
+                                 .hide_widened_integers = false,
                                  .vectorize_only_plain_loops = false,
                                  .keep_wrapping_loops_scalar = false,
                                  .hide_complements = false,
@@ -71,6 +74,7 @@ constexpr Workarounds for_nvidia{.gather_barriers = false,
 constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
     return {.gather_barriers = false,
             .hide_narrow_integers = false,
+            .hide_widened_integers = false,
             .hide_receding_loops = false,
             .vectorize_only_plain_loops = is_intel,
             .hide_negative_zeros = false,
@@ -107,9 +111,9 @@ const Row* row_for(const DeviceInfo& device) {
 }
 
 Target listed_target(const DeviceInfo& device) {
+    if (cuts_loops_short(device)) return {{}, llvmpipe};
     const Row* row = row_for(device);
-    // Loops over items would use up the rounds that it allows.
-    if (!row) return {{}, device.kind == DeviceKind::cpu && !cuts_loops_short(device) ? any_cpu : any_gpu};
+    if (!row) return {{}, device.kind == DeviceKind::cpu ? any_cpu : any_gpu};
     Target target = row->target;
     if (!has_been_tried(device)) target.workarounds = {};
     return target;

@@ -18,6 +18,8 @@ struct Workarounds {
     bool gather_barriers = true;
     /// The driver is kept from doing arithmetic in 16 bits.
     bool hide_narrow_integers = true;
+    /// It isn't shown that a `long` which it compares was once an `int`.
+    bool hide_widened_integers = true;
     /// It is kept from counting the rounds of a loop whose counter may move away from a `<=` or `>=` bound.
     bool hide_receding_loops = true;
     /// It makes vectors only of the simplest loops over work-items. In others it may reorder a sum, or crash.
@@ -77,6 +79,8 @@ struct Tuning {
     bool shares_divisors = false;
     /// Constants that do not fit into an instruction come quicker from a table.
     bool pools_constants = false;
+    /// Accesses to memory are slow to compile, so small arrays are kept in registers whatever their indices.
+    bool selects_elements = false;
 
     /// The work-items of a group, where the choice is ours: in general, for element-wise calls, and at most
     /// for fused ones. The driver must be able to run the last however many registers a kernel needs.

@@ -66,7 +66,8 @@ graph::OpResult result_of(Type type, std::uint64_t count) {
 }
 
 Path path_for(const DeviceInfo& device) {
-    if (device.strict) return Path::plain;
+    // The tuned kernels give one work-item more rounds than llvmpipe allows.
+    if (device.strict || compiler::cuts_loops_short(device)) return Path::plain;
     switch (device.kind) {
     case DeviceInfo::Kind::cpu: return Path::cpu;
     case DeviceInfo::Kind::gpu: return Path::gpu;

@@ -75,6 +75,7 @@ void cut_at_barriers(Unit& unit, const std::array<std::size_t, 3>& local);
 
 // For the target.
 void link_math(Unit& unit, const Target& target);
+void select_elements(Unit& unit);
 void expand_exact_sums(Unit& unit, const DeviceInfo& device);
 void merge_accesses(Unit& unit, unsigned wide_bytes);
 void hint_loops(Unit& unit, Form form, const Tuning& tuning);
@@ -92,6 +93,7 @@ void hide_complements(Unit& unit);
 void hide_negative_zeros(Unit& unit);
 void hide_receding_loops(Unit& unit);
 void hide_narrow_integers(Unit& unit);
+void hide_widened_integers(Unit& unit);
 void restrict_buffers(Unit& unit, const Target& target);
 
 } // namespace lazycl::compiler

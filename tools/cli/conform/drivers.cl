@@ -112,6 +112,12 @@ kernel void receding_counters(global int* out, uint n) {
     for (uint i = n - 1; goes_on; goes_on = --i <= n) out[5]++;
 }
 
+kernel void widened_comparisons(global int* out, int minus_five) {
+    const long wide = minus_five;
+    vstore4((int4)(wide < 0, wide <= -3, wide > -3, wide >= 5), 0, out);
+    vstore2(convert_int2((long2)(min(wide, 2L), max(wide, -1L))), 2, out);
+}
+
 kernel void bytes_of_a_constant(global int* out) {
     uchar4 bytes = as_uchar4(0x04030201u);
     vstore4(convert_int4(bytes), 0, out);

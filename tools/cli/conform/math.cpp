@@ -7,6 +7,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
 namespace lazycl::cli {
 namespace {
 
@@ -102,10 +105,9 @@ std::vector<Operands> seeded_operands(const MathFunction& function, Noise& noise
 }
 
 template <class T>
-std::string math_code(const std::vector<MathFunction>& functions) {
+std::string math_code(const std::vector<MathFunction>& functions, std::size_t first, std::size_t last) {
     std::string cases;
-    for (std::size_t i = 0; i < functions.size(); ++i)
-        cases += fmt::format(" CASE({}, {})", i, functions[i].call);
+    for (std::size_t i = first; i <= last; ++i) cases += fmt::format(" CASE({}, {})", i, functions[i].call);
     constexpr const char* kernel =
 #include "math.cl.inc"
         ;
@@ -119,8 +121,12 @@ void check_functions(Trial& trial) {
     const std::vector<MathFunction> functions = list();
     std::vector<std::array<std::uint64_t, 4>> rows;
     std::vector<std::optional<Answer>> answers;
+    // Emulated, all the functions together make more code than a driver compiles in good time.
+    const bool apart = !trial.port->info().doubles || !trial.port->info().subnormals;
+    std::vector<Blob> blobs;
     Noise noise;
     for (std::size_t i = 0; i < functions.size(); ++i) {
+        const std::size_t first_row = apart ? rows.size() : 0;
         const auto add = [&](const Operands& a, std::optional<Answer> answer) {
             rows.push_back({a[0], a[1], a[2], i});
             answers.push_back(answer);
@@ -129,11 +135,15 @@ void check_functions(Trial& trial) {
         trial.expect(!known.empty(), functions[i].name + " has known answers");
         for (const Answer& answer : known) add(answer.operands, answer);
         for (const Operands& operands : seeded_operands<T>(functions[i], noise)) add(operands, std::nullopt);
+        if (!apart && i + 1 < functions.size()) continue;
+        const std::vector own(rows.begin() + static_cast<std::ptrdiff_t>(first_row), rows.end());
+        blobs.push_back(trial.lz.call(math_code<T>(functions, apart ? i : 0, i), {.global = own.size()},
+                                      {out(own.size()), trial.lz.wrap(own)}));
     }
 
-    const Blob blob = trial.lz.call(math_code<T>(functions), {.global = rows.size()},
-                                    {out(rows.size()), trial.lz.wrap(rows)});
-    const auto results = blob.to_vector<Returned>();
+    trial.lz.eval(blobs);
+    std::vector<Returned> results;
+    for (const Blob& blob : blobs) std::ranges::copy(blob.to_vector<Returned>(), std::back_inserter(results));
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const MathFunction& function = functions[rows[i][3]];
         const Returned host = function.on_host({rows[i][0], rows[i][1], rows[i][2]});
