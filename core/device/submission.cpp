@@ -59,6 +59,8 @@ public:
 private:
     /// Importing costs a driver more than copying this much does.
     static constexpr std::size_t least_borrowed = 4096;
+    /// A flush costs about as much as a launch, so a short batch has only the one at its end.
+    static constexpr std::size_t head_ops = 4, least_tail_ops = 24;
 
     struct Slot {
         std::size_t bytes = 0; // 0 if only values are taken from it
@@ -224,6 +226,8 @@ private:
         waits_.clear();
         if (milestone && step.event != nullptr)
             work_.milestones.push_back({step.event, queue, queue_states_[queue].ops});
+        // A driver may hold commands back until a flush, and the device would idle while the rest are queued.
+        if ((milestone || index + 1 == head_ops) && index + least_tail_ops < ops_.size()) flush(queue);
     }
 
     void await_uploads(const DependOp& op, std::size_t queue) {

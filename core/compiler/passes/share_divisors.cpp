@@ -10,6 +10,7 @@
 #include "compiler/passes/passes.hpp"
 
 #include <unordered_set>
+#include <utility>
 
 namespace lazycl::compiler {
 namespace {

@@ -103,8 +103,9 @@ def test_errors_are_typed(error, cause, action):
         action(lazycl.Runtime("reference", memory_limit=1 << 20))
 
 
-def test_the_manuals_code_runs(root, tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text(), re.S)
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_code_runs(root, tmp_path, page):
+    blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.S)
     assert blocks
     (tmp_path / "manual.py").write_text("\n".join(blocks))
     subprocess.run([sys.executable, tmp_path / "manual.py"], check=True, timeout=300)

@@ -38,14 +38,6 @@ bool is_long_function(const Row& row) {
     return row.group == "math" && brief.find(fill(" $ ", {std::string(row.name)})) == std::string_view::npos;
 }
 
-bool is_within(const Abilities& abilities, const Row& row, Shape t) {
-    if (is_long_function(row) && !abilities.doubles) return false;
-    if (t.scalar != f32 || abilities.exact_division) return true;
-    constexpr std::string_view dividing = " sqrt smoothstep length distance normalize ";
-    return row.group != "division" &&
-           dividing.find(fill(" $ ", {std::string(row.name)})) == std::string_view::npos;
-}
-
 /// See BuiltinInfo::shape.
 Shape shape_of(char letter, Shape t) {
     switch (letter) {
@@ -85,11 +77,10 @@ Shape Expressions::any_shape() {
 std::string Expressions::literal(Shape shape) {
     const Shape lane{shape.scalar};
     const std::string bits = hex(special_value(random, shape.scalar));
-    const std::string number =
-        shape.is_float() && one_in(2)
-            ? one_of({"0.0f", "-0.0f", "1.0f", "-1.0f", "2.0f", abilities.doubles ? "0.1" : "0.1f", "NAN",
-                      "-NAN", "as_float(0xffc00123u)", "INFINITY"})
-            : fill("as_$(($)0x$UL)", {lane.name(), lane.integer(false).name(), bits});
+    const std::string number = shape.is_float() && one_in(2)
+                                   ? one_of({"0.0f", "-0.0f", "1.0f", "-1.0f", "2.0f", "0.1", "NAN", "-NAN",
+                                             "as_float(0xffc00123u)", "INFINITY"})
+                                   : fill("as_$(($)0x$UL)", {lane.name(), lane.integer(false).name(), bits});
     return fill("(($)(($)$))", {shape.name(), lane.name(), shape.is_float() ? number : "0x" + bits + "UL"});
 }
 
@@ -154,14 +145,12 @@ std::string Expressions::leaf(Shape shape) {
 }
 
 std::string Expressions::binary_operator(Shape shape) {
-    if (shape.scalar == f32 && !abilities.exact_division) return one_of({"+", "-", "*"});
     if (shape.is_float()) return one_of({"+", "-", "*", "/", "+", "*"});
     return one_of({"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>"});
 }
 
 std::string Expressions::operation(Shape shape, int depth) {
-    if (shape.is_float() && shape.lanes == 1 && abilities.doubles && one_in(3))
-        return float_idiom(shape, depth);
+    if (shape.is_float() && shape.lanes == 1 && one_in(3)) return float_idiom(shape, depth);
     if (one_in(6))
         return fill("($ $)", {one_of({"-", "+", shape.is_float() ? "-" : "~"}), value(shape, depth)});
     Shape other = shape;
@@ -226,7 +215,7 @@ std::string Expressions::builtin(Shape shape, int depth) {
         if (row.shape.empty() || row.group == "async" || row.group == "atomic" || !row_takes(row, t))
             continue;
         if (row.group == "collective" || (row.name == "ctz" && !is_later)) continue;
-        if (shape_of(row.shape[0], t) != shape || !is_within(abilities, row, t)) continue;
+        if (shape_of(row.shape[0], t) != shape) continue;
         if (is_long_function(row) && (long_functions == 0 || t.lanes > 3 || !one_in(8))) continue;
         std::string text(row.name);
         for (const char letter : row.shape.substr(2)) {

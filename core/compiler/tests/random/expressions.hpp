@@ -56,8 +56,8 @@ public:
     const Abilities abilities;
     /// The program is in OpenCL C 2.0, and computes with halves too.
     const bool is_later;
-    /// How many of the scalars the device has.
-    const unsigned scalars = !abilities.floats ? f32 : abilities.doubles ? record : f64;
+    /// How many of the scalars it may use.
+    const unsigned scalars = abilities.floats ? record : f32;
     std::vector<Lvalue> lvalues;
     std::vector<Function> functions;
     /// `id` is in scope, and so are `in_TYPE` and `out_TYPE` for each scalar and for the struct.

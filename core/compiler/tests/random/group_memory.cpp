@@ -184,8 +184,7 @@ void GroupStatements::use_freely() {
 void GroupStatements::local_atomic() {
     const std::size_t object = any_object();
     const Shared shared = shared_[object];
-    const bool is_word =
-        shared.shape.scalar >= i32 && shared.shape.scalar <= (abilities.atomics64 ? u64 : u32);
+    const bool is_word = shared.shape.scalar >= i32 && shared.shape.scalar <= u64;
     if (shared.atomic.empty() || shared.shape.lanes > 1 || !is_word) return store(object);
     prepare(object, atomic);
     const std::string head = some_items();

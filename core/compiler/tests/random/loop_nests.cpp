@@ -164,7 +164,7 @@ private:
     }
 
     void write_kernel() {
-        const unsigned real = abilities.doubles && one_in(4) ? f64 : f32;
+        const unsigned real = one_in(4) ? f64 : f32;
         element_ = {abilities.floats && !one_in(3) ? real : below(f32)};
         const Shape sum{element_.is_float() || element_.scalar >= i32 ? element_.scalar : i32};
         m_ = any_size();

@@ -20,6 +20,7 @@ struct Settings {
     double time_limit = 60;
     bool as_gpu = false;
     bool overruns = false;
+    bool integers = false;
     /// Empty for all.
     std::vector<Family> families;
     std::string folder = ".";
@@ -29,6 +30,11 @@ struct Settings {
 std::uint64_t next_seed(const Settings& settings, std::uint64_t seed) {
     while (!settings.families.empty() && std::ranges::count(settings.families, family_of(seed)) == 0) ++seed;
     return seed;
+}
+
+Program program_for(const Settings& settings, std::uint64_t seed, Abilities abilities) {
+    abilities.floats = !settings.integers;
+    return generate(seed, settings.kernels, abilities, settings.overruns);
 }
 
 Port open_device() { return lazycl::open_backend(""); }
@@ -105,7 +111,7 @@ int run_seeds(const Settings& settings) {
             if (job.program || started == settings.programs) continue;
             ++started;
             seed = next_seed(settings, seed);
-            job.program = generate(seed++, settings.kernels, device.abilities, settings.overruns);
+            job.program = program_for(settings, seed++, device.abilities);
             job.program->as_gpu = settings.as_gpu;
             job.worker.start(*job.program);
         }
@@ -144,9 +150,8 @@ int reduce_files(const Settings& settings) {
 }
 
 int print_program(const Settings& settings) {
-    say(to_text(generate(settings.first_seed, settings.kernels,
-                         Worker(open_device, Worker::Seconds{settings.time_limit}).device().abilities,
-                         settings.overruns)));
+    Worker worker(open_device, Worker::Seconds{settings.time_limit});
+    say(to_text(program_for(settings, settings.first_seed, worker.device().abilities)));
     return 0;
 }
 
@@ -166,6 +171,7 @@ int main(int argc, char** argv) try {
         ->check(CLI::PositiveNumber);
     app.add_option("--kernels", settings.kernels, "Kernels in a program")->check(CLI::Range(1, 32));
     app.add_flag("--overruns", settings.overruns, "Plant accesses out of bounds");
+    app.add_flag("--integers", settings.integers, "Leave floats out");
     CLI::App& run = *app.add_subcommand("run", "Try programs, and save each that isn't equal");
     run.add_option("first-seed", settings.first_seed)->required();
     run.add_option("programs", settings.programs)->required();

@@ -230,8 +230,7 @@ Program load(const std::filesystem::path& path) {
 }
 
 Abilities abilities_of(const lazycl::DeviceInfo& device) {
-    return {device.subnormals, device.exact_division || device.doubles, device.doubles, device.atomics64,
-            static_cast<unsigned>(std::min<std::size_t>(device.max_group_items, 256))};
+    return {.group_items = static_cast<unsigned>(std::min<std::size_t>(device.max_group_items, 256))};
 }
 
 Verdict judge(const Program& program, const std::function<Port()>& device) {

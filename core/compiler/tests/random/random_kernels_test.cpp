@@ -89,14 +89,11 @@ BOOST_AUTO_TEST_CASE(element_chains_fuse_in_each_way_and_match_reference) {
 // These have shown a driver's mistake.
 BOOST_AUTO_TEST_CASE(saved_programs_match_reference) {
     const Port port = lazycl::open_backend("");
-    const Abilities abilities = abilities_of(port->info());
-    const bool may_refuse = !abilities.floats || !abilities.exact_division || !abilities.doubles;
     for (const auto& file : std::filesystem::directory_iterator(
              std::filesystem::path(std::getenv("LAZYCL_TESTDATA")) / "random")) {
         if (file.path().extension() != ".cl") continue;
         const Verdict verdict = judge(load(file.path()), [&] { return Port{port}; });
-        BOOST_TEST((verdict.outcome == Outcome::equal || (verdict.outcome == Outcome::refused && may_refuse)),
-                   file.path() << ": " << verdict.detail);
+        BOOST_TEST((verdict.outcome == Outcome::equal), file.path() << ": " << verdict.detail);
     }
 }
 

@@ -32,12 +32,9 @@ std::uint64_t special_value(std::mt19937_64& random, unsigned scalar);
 /// Any integer; or a float within 4 of zero, and once in thousands a NaN with a payload.
 std::uint64_t tame_value(std::mt19937_64& random, unsigned scalar);
 
-/// What a device lacks is left out of its programs.
+/// What a program may use. Anything that the device lacks is emulated, and so tested too.
 struct Abilities {
     bool floats = true;
-    bool exact_division = true;
-    bool doubles = true;
-    bool atomics64 = true;
     unsigned group_items = 256;
 };
 

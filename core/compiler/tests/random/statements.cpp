@@ -162,7 +162,7 @@ void Statements::row_sum() {
 
 /// The result goes unused, and a buffer sees one kind of atomic, so the order of the items doesn't matter.
 void Statements::global_atomic() {
-    const unsigned scalar = i32 + below(abilities.atomics64 ? 4 : 2);
+    const unsigned scalar = i32 + below(4);
     if (atomics_[scalar].empty()) atomics_[scalar] = any_atomic();
     const std::string target =
         fill("out_$[$ + (uint)$ % $]", {Shape{scalar}.name(), reserve(scalar, 1), value({i32}, 0),

@@ -74,12 +74,11 @@ BOOST_AUTO_TEST_CASE(programs_are_distinct_and_have_no_fault) {
     }
 }
 
-BOOST_AUTO_TEST_CASE(what_a_device_lacks_is_left_out) {
+BOOST_AUTO_TEST_CASE(floats_can_be_left_out) {
     for (std::uint64_t seed = 0; seed < 20; ++seed) {
-        const std::string integers = generate(seed, 4, {.floats = false, .atomics64 = false}).source;
-        for (const char* word : {"float", "double", "_half", "atom_"})
+        const std::string integers = generate(seed, 4, {.floats = false}).source;
+        for (const char* word : {"float", "double", "_half"})
             BOOST_TEST(!has(integers, word), seed << ": " << word);
-        BOOST_TEST(!has(generate(seed, 4, {.doubles = false}).source, "double"), seed);
     }
 }
 

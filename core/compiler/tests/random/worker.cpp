@@ -21,7 +21,7 @@
 
 namespace random_kernels {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Abilities, floats, exact_division, doubles, atomics64, group_items)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Abilities, floats, group_items)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Worker::Device, name, abilities)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Verdict, outcome, detail, fused, overran, passes)
 
