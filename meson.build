@@ -109,6 +109,7 @@ if boost_test_dep.found()
       test(
         name, program,
         suite: suite, env: test_env + choice, depends: module_targets, timeout: 900,
+        priority: suite == 'pocl' ? {'ops': 20}.get(name, 5) : 0, # the longest first
       )
     endforeach
   endforeach

@@ -64,7 +64,7 @@ Unit Pipeline::prepare(const clc::Kernel& kernel, bool watches) {
 
 void Pipeline::add_checks(Unit& unit, const Checks& checks) {
     if (checks.sites.empty()) return;
-    RUN(check_bounds, unit, checks);
+    RUN(check_bounds, unit, checks, target_);
     RUN(pass_objects, unit);
     RUN(promote_objects, unit);
     // First, so that the stores of a vector's lanes come to share one branch.

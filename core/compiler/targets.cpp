@@ -131,6 +131,7 @@ bool has_been_tried(const DeviceInfo& device) {
 Target target_for(const DeviceInfo& device) {
     Target target = listed_target(device);
     target.math_in_floats = !device.doubles || device.slow_doubles;
+    target.finds_races = device.backend == "reference";
     // Emulated floats cost more than any shortcut through them saves.
     if (!device.subnormals || !device.exact_fma) {
         target.tuning.quicker_in_floats = {};

@@ -112,6 +112,8 @@ struct Target {
     Tuning tuning;
     /// Float functions avoid `double`, which is slow or emulated.
     bool math_in_floats = false;
+    /// Even a harmless race is a fault, as on `reference` when it is given what we print for a driver.
+    bool finds_races = false;
 };
 
 /// A driver that isn't in the table, or is older than any that was tried, gets every workaround.

@@ -18,8 +18,9 @@ namespace {
 
 class BoundsChecker {
 public:
-    BoundsChecker(Unit& unit, const Checks& checks)
-        : unit_(unit), kernel_(unit.root()), checks_(checks), sites_(sites_of(unit)), sized_(checks.sized),
+    BoundsChecker(Unit& unit, const Checks& checks, const Target& target)
+        : unit_(unit), kernel_(unit.root()), checks_(checks), may_race_(!target.finds_races),
+          sites_(sites_of(unit)), sized_(checks.sized),
           // An object, so that functions can share it. It mostly ends up in registers.
           state_(unit.new_object({.name = "stray", .bytes = sizeof(FaultRecord) + 8 * sized_.size()})) {
         for (const Instruction* site : sites_) {
@@ -242,14 +243,20 @@ private:
             exchange.operands.insert(exchange.operands.end(), {b.constant(i32, 0), code});
             b.if_(b.equals(b.emit(std::move(exchange)), 0), fill_in);
         };
-        // Looking first spares a million work-items from queueing for the atomic.
-        b.if_(b.equals(code, 0), {},
-              [&] { b.if_(b.equals(b.load(b.moved(record, stray), i32, 4), 0), claim); });
+        // Looking first spares a million work-items from queueing for the atomic. The look races with it, and
+        // whichever value it sees will do.
+        b.if_(b.equals(code, 0), {}, [&] {
+            if (may_race_)
+                b.if_(b.equals(b.load(b.moved(record, stray), i32, 4), 0), claim);
+            else
+                claim();
+        });
     }
 
     Unit& unit_;
     Routine& kernel_;
     const Checks& checks_;
+    const bool may_race_;
     const std::vector<Instruction*> sites_;
     const std::vector<std::uint32_t>& sized_;
     /// By site, as they were before any load that they depend on was replaced.
@@ -268,6 +275,8 @@ private:
 
 } // namespace
 
-void check_bounds(Unit& unit, const Checks& checks) { BoundsChecker(unit, checks).run(); }
+void check_bounds(Unit& unit, const Checks& checks, const Target& target) {
+    BoundsChecker(unit, checks, target).run();
+}
 
 } // namespace lazycl::compiler

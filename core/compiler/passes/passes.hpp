@@ -25,7 +25,7 @@ bool promote_objects(Unit& unit);
 bool unroll_for_registers(Unit& unit);
 void pass_objects(Unit& unit);
 /// It takes a unit with watched accesses, just before `pass_objects`.
-void check_bounds(Unit& unit, const Checks& checks);
+void check_bounds(Unit& unit, const Checks& checks, const Target& target);
 
 // Simplifying.
 void forward_values(Unit& unit);
