@@ -41,7 +41,7 @@ def main() -> int:
     digests = set()
     for entry in lazycl.devices():
         if entry.device is None:
-            print(f"{entry.backend}: unusable: {entry.problem} {entry.mend}")
+            print(f"{entry.backend}: unusable\n  {entry.problem}\n  {entry.mend}")
             continue
         lz = lazycl.Runtime(entry.backend)
         digest = frame(lz, lz.wrap(weights()), lz.wrap(first_state())).digest()

@@ -9,6 +9,7 @@
 #include "compiler/passes/passes.hpp"
 
 #include <unordered_map>
+#include <utility>
 
 namespace lazycl::compiler {
 namespace {

@@ -69,8 +69,8 @@ std::uint64_t random_operand(const Function& f, char kind, std::mt19937_64& rand
     if (kind == 'i') return to_bits(static_cast<int>(x * f.range));
     if (choice < 5) return f.encode(x * f.range);
     // A second draw fills the low bits, which the first leaves empty near zero.
-    const double small =
-        std::ldexp(x * (1 + uniform(random) / 8), -static_cast<int>(random() % (f.bits - 4)));
+    const int exponent = -static_cast<int>(random() % (f.bits - 4));
+    const double small = std::ldexp(x * (1 + uniform(random) / 8), exponent);
     if (choice == 5) return f.encode(small * f.range);
     return f.encode((choice == 6 ? 1 : std::round(uniform(random) * f.range)) + small);
 }

@@ -182,12 +182,17 @@ BOOST_AUTO_TEST_CASE(tuned_products_respect_the_device, *boost::unit_test::preco
     narrow->claimed.max_group_items = 32;
     check_product<float>(plain_runtime(narrow), {37, 41, 35});
     BOOST_CHECK_NE(narrow->last_kernel.entry, "matmul_gpu");
+}
 
-    const auto flushing = std::make_shared<Disguise>(DeviceInfo::Kind::gpu);
-    flushing->claimed.subnormals = false;
-    flushing->claimed.doubles = false;
+BOOST_AUTO_TEST_CASE(tuned_products_are_emulated) {
+    // PoCL takes minutes to compile a GPU's tiles in emulation, so `reference` runs those.
+    const DeviceInfo& device = backend()->info();
+    const auto flushing = std::make_shared<Disguise>(device.strict ? DeviceInfo::Kind::gpu : device.kind);
+    flushing->claimed.strict = flushing->claimed.subnormals = flushing->claimed.doubles = false;
     check_product<float>(plain_runtime(flushing), {37, 41, 35});
     check_product<double>(plain_runtime(flushing), {37, 41, 35});
+    const bool on_cpu = flushing->claimed.kind == DeviceInfo::Kind::cpu;
+    BOOST_CHECK_EQUAL(flushing->last_kernel.entry, on_cpu ? "strict1_matmul_cpu" : "strict1_matmul_gpu");
     BOOST_TEST(flushing->last_kernel.source.find("double") == std::string::npos);
 }
 
