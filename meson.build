@@ -105,11 +105,14 @@ if boost_test_dep.found()
     suites += {i == 0 ? 'icd' : f'icd@i@': {'LAZYCL_BACKEND': f'icd:@i@', 'LAZYCL_TEST_LISTED': '1'}}
   endforeach
   foreach suite, choice : suites
+    if suite != 'reference'
+      choice += {'MALLOC_PERTURB_': '0'} # Meson turns it on, and a driver then takes twice as long to compile
+    endif
     foreach name, program : backend_tests
       test(
         name, program,
         suite: suite, env: test_env + choice, depends: module_targets, timeout: 900,
-        priority: suite == 'pocl' ? {'ops': 20}.get(name, 5) : 0, # the longest first
+        priority: suite == 'pocl' ? 1 : 0, # the longest first
       )
     endforeach
   endforeach
