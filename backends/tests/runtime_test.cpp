@@ -139,10 +139,12 @@ BOOST_AUTO_TEST_CASE(a_flipped_bit_fails_conform_and_verify_finds_it) {
 
 BOOST_AUTO_TEST_CASE(with_no_loader_icd_is_explained_and_pocl_works) {
     lazycl::base::write_file(folder / "libOpenCL.so.1", {"This hides the real one.\n"});
-    const auto listing = output_of({"devices"}, 0, "LD_LIBRARY_PATH", folder);
+    const char* others = std::getenv("LD_LIBRARY_PATH");
+    const std::string path = others != nullptr ? folder.string() + ":" + others : folder.string();
+    const auto listing = output_of({"devices"}, 0, "LD_LIBRARY_PATH", path);
     check_has(listing, "Install an OpenCL loader");
     const auto job = std::string{std::getenv("LAZYCL_TESTDATA")} + "/jobs/step.json";
-    check_has(output_of({"run", job.c_str(), "--json"}, 0, "LD_LIBRARY_PATH", folder), "\"pocl\"");
+    check_has(output_of({"run", job.c_str(), "--json"}, 0, "LD_LIBRARY_PATH", path), "\"pocl\"");
 }
 
 BOOST_AUTO_TEST_CASE(the_example_plugin_conforms) {

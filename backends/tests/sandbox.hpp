@@ -22,7 +22,8 @@ struct Sandbox {
     Sandbox() {
         std::filesystem::create_directories(folder / "vendors");
         lazycl::base::write_file(folder / "vendors/fake.icd", {TEST_FOLDER "/fake_icd.so\n"});
-        setenv("OCL_ICD_VENDORS", (folder / "vendors").c_str(), 1);
+        // Some loaders join a file's name to this with no slash.
+        setenv("OCL_ICD_VENDORS", (folder / "vendors/").c_str(), 1);
         setenv("LAZYCL_CACHE_DIR", (folder / "cache").c_str(), 1);
         setenv("LAZYCL_SELF_TEST", "0", 1);
         setenv("LAZYCL_DOUBLES", "quick", 1);

@@ -203,20 +203,20 @@ KernelSourcePtr specialized(const KernelSource& general, const std::vector<std::
     return copy = std::make_shared<const KernelSource>(std::move(source));
 }
 
-std::size_t stack_bytes(const KernelSource& source) {
+NativeMemory native_memory(const KernelSource& source) {
     static std::mutex mutex;
     const std::lock_guard lock{mutex};
-    auto& bytes = source.native_stack_bytes;
-    if (bytes) return *bytes;
+    auto& memory = source.native_memory;
+    if (memory) return *memory;
     try {
         // The other options may be the vendor's own.
         const std::size_t at = source.module->options.rfind("-cl-std=CL");
         const std::string version = at == std::string::npos ? "" : source.module->options.substr(at, 13);
         for (const auto& kernel : clc::compile({.text = source.module->source, .options = version}).kernels)
-            if (kernel.name == source.kernel->name) bytes = kernel.stack_bytes;
+            if (kernel.name == source.kernel->name) memory = {kernel.stack_bytes, kernel.local_bytes};
     } catch (const CompileError&) { // it uses an extension, say
     }
-    return bytes.emplace(bytes.value_or(0));
+    return memory.emplace(memory.value_or(NativeMemory{}));
 }
 
 } // namespace lazycl::graph

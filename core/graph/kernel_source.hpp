@@ -11,6 +11,11 @@
 namespace lazycl::graph {
 
 /// One kernel of a parsed program.
+/// What `clc::Kernel` says only of strict kernels.
+struct NativeMemory {
+    std::size_t stack_bytes = 0, local_bytes = 0;
+};
+
 struct KernelSource {
     std::shared_ptr<const clc::Module> module;
     const clc::Kernel* kernel = nullptr;
@@ -35,8 +40,8 @@ struct KernelSource {
         std::vector<clc::Extent> by_parameter;
     };
     mutable Extents latest{};
-    /// See `stack_bytes`.
-    mutable std::optional<std::size_t> native_stack_bytes{};
+    /// See `native_memory`.
+    mutable std::optional<NativeMemory> native_memory{};
     /// See `specialized`. A copy owns its `kernel`.
     mutable std::map<std::vector<std::uint32_t>, std::shared_ptr<const KernelSource>> copies{};
     std::shared_ptr<const clc::Kernel> own_kernel{};
@@ -64,8 +69,8 @@ std::vector<KernelSourcePtr> kernel_sources(const KernelRequest& request);
 KernelSourcePtr specialized(const KernelSource& general, const std::vector<std::uint32_t>& key,
                             const std::function<void(clc::Kernel&)>& change);
 
-/// `Kernel::stack_bytes` of a native kernel. For that it is parsed in full, once; it is 0 if only a vendor's
-/// compiler can read it. Thread-safe.
-std::size_t stack_bytes(const KernelSource& source);
+/// For this a native kernel is parsed in full, once. Both sizes are 0 if only a vendor's compiler can read
+/// it. Thread-safe.
+NativeMemory native_memory(const KernelSource& source);
 
 } // namespace lazycl::graph

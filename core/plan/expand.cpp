@@ -21,6 +21,12 @@ void check_limit(const Task& task, const DeviceInfo& device, std::string_view wh
                                       task.kernel->label, what, needed, device.backend, device.name, limit)};
 }
 
+void check_local_memory(const Task& task, const DeviceInfo& device, std::size_t bytes) {
+    for (const Use& use : task.uses)
+        if (use.kind == Use::Kind::local) bytes += use.bytes;
+    check_limit(task, device, "the size in bytes of a group's 'local' memory", bytes, device.local_bytes);
+}
+
 void check_limits(const Task& task, const DeviceInfo& device) {
     constexpr std::array dimensions{"the 'local' size in dimension 0", "the 'local' size in dimension 1",
                                     "the 'local' size in dimension 2"};
@@ -30,23 +36,22 @@ void check_limits(const Task& task, const DeviceInfo& device) {
                 device.max_group_items);
 
     const clc::Kernel& kernel = *task.kernel->kernel;
-    std::size_t local_bytes = kernel.local_bytes;
-    for (std::size_t i = 0; i < task.uses.size(); ++i) {
-        if (task.uses[i].kind == Use::Kind::local) local_bytes += task.uses[i].bytes;
+    for (std::size_t i = 0; i < task.uses.size(); ++i)
         if (kernel.parameters[i].constant_space)
             check_limit(
                 task, device,
                 fmt::format("the size in bytes of 'constant' parameter '{}'", kernel.parameters[i].name),
                 task.uses[i].bytes, device.constant_bytes);
-    }
-    check_limit(task, device, "the size in bytes of a group's 'local' memory", local_bytes,
-                device.local_bytes);
+    check_local_memory(task, device, kernel.local_bytes);
 }
 
 /// For a native call on a device that runs a work-group on one thread's stack. Where the call leaves the
 /// group to the driver, that would take no heed of the stack, or of how many groups it can count.
 void fit_to_stack(Task& task, const DeviceInfo& device) {
-    const std::size_t item_bytes = std::max<std::size_t>(graph::stack_bytes(*task.kernel), 1);
+    const graph::NativeMemory memory = graph::native_memory(*task.kernel);
+    // PoCL 5 says that such a kernel needs none, and then aborts.
+    check_local_memory(task, device, memory.local_bytes);
+    const std::size_t item_bytes = std::max<std::size_t>(memory.stack_bytes, 1);
     check_limit(task, device, "the size in bytes of a work-item's private memory", item_bytes,
                 device.private_bytes);
     const std::size_t room = device.private_bytes / item_bytes;

@@ -23,8 +23,8 @@ Rows gpt2(Context& context) {
         fmt::print(stderr, "lazycl-bench: gpt2 is skipped, since python3 can't import lazycl\n");
         return {};
     }
-    const auto times =
-        python_seconds({gpt2_script, context.device.backend, gpt2_kernels, context.smoke ? "smoke" : "full"});
+    const auto times = python_seconds({gpt2_script, context.device.backend, gpt2_kernels,
+                                       context.smoke ? "smoke" : "full", context.device.name});
     if (!times) throw std::runtime_error{"its script ended with an error"};
     const auto row = [&](std::string work, const std::string& ours, std::string peer_name,
                          const std::string& peer, std::optional<double> target) {

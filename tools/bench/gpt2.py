@@ -1,6 +1,6 @@
 """Times GPT-2 small, with seeded weights, in LazyCL and in PyTorch, and prints lines "WORK SECONDS".
 
-The arguments are the backend, the text of kernels/gpt2.cl, and "full" or "smoke".
+The arguments are the backend, the text of kernels/gpt2.cl, "full" or "smoke", and the device's name.
 """
 
 import importlib.util
@@ -173,6 +173,8 @@ def time_torch(weights: dict[str, Blob], ours: Any) -> None:
 
 def main() -> None:
     lz = lazycl.Runtime(BACKEND, fusion="always")
+    if lz.device.name != sys.argv[4]:
+        sys.exit(f"gpt2.py: {BACKEND} is {lz.device.name} here, and not {sys.argv[4]}")
     weights = seeded_weights(lz)
     logits = time_lazycl(Model(lz, weights))
     time_call(lz)

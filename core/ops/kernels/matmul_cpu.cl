@@ -51,9 +51,9 @@ INLINE void store_line(global real* to, const line* sums, ulong room) {
         for (int i = 0; i < room; i++) to[i] = CANONICAL(((const real*)sums)[i]);
 }
 
-kernel GUEST_ATTRIBUTES void matmul_cpu(WITH_GUESTS(global real* out, global const real* a,
-                                                    global const real* b, ulong m, ulong k, ulong n,
-                                                    ulong a_batch, ulong b_batch)) {
+kernel GUEST_ATTRIBUTES void matmul_cpu(FIRST_PARAMETERS global real* out, global const real* a,
+                                        global const real* b, ulong m, ulong k, ulong n, ulong a_batch,
+                                        ulong b_batch LAST_PARAMETERS) {
     LEAVE_IF_WARMING_UP(m);
     const ulong tiles_m = (m - 1) / (PANEL_M * PANELS_M) + 1, tiles_n = (n - 1) / (PANEL_N * PANELS_N) + 1;
     const ulong product = get_global_id(0) / tiles_m / tiles_n;

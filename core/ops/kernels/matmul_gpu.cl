@@ -141,9 +141,9 @@ INLINE void give_quad(GUEST_PARAMETERS, ulong first, const real* sums, int room,
              spread(b_held[(step) % 2] + 4 * i, quad_of_b(b_read + 4 * ((step)*B_PITCH + i * LANES_N))))
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES void
-matmul_gpu(WITH_GUESTS(global real* restrict out, global const uchar* restrict all_a,
-                       global const uchar* restrict all_b, ulong size_m, ulong size_k, ulong size_n,
-                       ulong a_batch, ulong b_batch)) {
+matmul_gpu(FIRST_PARAMETERS global real* restrict out, global const uchar* restrict all_a,
+           global const uchar* restrict all_b, ulong size_m, ulong size_k, ulong size_n, ulong a_batch,
+           ulong b_batch LAST_PARAMETERS) {
     // Two sides, each with a slab of `a` and then one of `b`.
     local real4 slabs[2 * SIDE];
     local real4* const b_slab = slabs + DEPTH * A_PITCH;

@@ -80,10 +80,11 @@ INLINE real result(const real8* sums, int row, int line, int width) {
 }
 
 // There are at least eight lines, so a vector may start before the work-item's own.
-kernel GUEST_ATTRIBUTES void
-matmul_thin_cpu(WITH_GUESTS(global real* out, global const uchar* all_x, global const uchar* all_w,
-                            ulong rows, ulong k, ulong lines, ulong x_batch, ulong w_batch, long x_line,
-                            long x_step, ulong out_row, ulong out_line, ulong most_width)) {
+kernel GUEST_ATTRIBUTES void matmul_thin_cpu(FIRST_PARAMETERS global real* out, global const uchar* all_x,
+                                             global const uchar* all_w, ulong rows, ulong k, ulong lines,
+                                             ulong x_batch, ulong w_batch, long x_line, long x_step,
+                                             ulong out_row, ulong out_line,
+                                             ulong most_width LAST_PARAMETERS) {
     LEAVE_IF_WARMING_UP(rows);
     const ulong across = (lines - 1) / most_width + 1, product = get_global_id(0) / across;
     const ulong left = get_global_id(0) % across * most_width;

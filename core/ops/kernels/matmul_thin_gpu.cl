@@ -52,10 +52,10 @@ INLINE void take_four_steps(real* sums, local const real4* x, real4 w){
              })}
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES
-    void matmul_thin_gpu(WITH_GUESTS(global real* restrict out, global const uchar* restrict all_x,
-                                     global const uchar* restrict all_w, ulong size_rows, ulong size_k,
-                                     ulong size_lines, ulong x_batch, ulong w_batch, long x_line, long x_step,
-                                     ulong out_row, ulong out_line)) {
+    void matmul_thin_gpu(FIRST_PARAMETERS global real* restrict out, global const uchar* restrict all_x,
+                         global const uchar* restrict all_w, ulong size_rows, ulong size_k, ulong size_lines,
+                         ulong x_batch, ulong w_batch, long x_line, long x_step, ulong out_row,
+                         ulong out_line LAST_PARAMETERS) {
     local real4 w_slab[LINES * PITCH], x_slab[ROWS * PITCH];
     const int rows = size_rows, k = size_k, lines = size_lines;
     const uint item = get_local_id(0), group = get_group_id(0);

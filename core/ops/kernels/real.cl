@@ -54,15 +54,19 @@
 // That runs them on `count` elements from `first` on, which the private arrays give to them or take from
 // them. The kernel's own pointers to those buffers are then of no use. It passes each element on once, with
 // its NaN canonical, and on a GPU one at a time, or four from a multiple of four.
+//
+// OpenCL C 1.2 has no variadic macros, so the kernel's parameters stand between two plain ones.
 #ifdef GUEST_NAMES
-#define WITH_GUESTS(...) GUEST_OWN __VA_ARGS__ GUEST_SHIFTS SHIFTS GUEST_HIDDEN
-#define RUN_GUESTS(first, count, ...) lz_guest(GUEST_NAMES, first, count, __VA_ARGS__)
-#define HANDED(array) (uchar*)(array)
+#define FIRST_PARAMETERS GUEST_OWN
+#define LAST_PARAMETERS GUEST_SHIFTS SHIFTS GUEST_HIDDEN
+#define RUN_GUESTS(first, count, arrays) lz_guest(GUEST_NAMES, first, count, arrays)
+#define HANDED(array) (private uchar*)(array)
 // A CPU's kernel with guests is launched once with all arguments 0, to warm the driver up.
 #define LEAVE_IF_WARMING_UP(size)                                                                            \
     if (size == 0) return
 #else
-#define WITH_GUESTS(...) __VA_ARGS__ SHIFTS
+#define FIRST_PARAMETERS
+#define LAST_PARAMETERS SHIFTS
 #define LEAVE_IF_WARMING_UP(size)
 #endif
 #ifndef GUEST_ATTRIBUTES

@@ -34,7 +34,7 @@ INLINE real4 load_quad(INPUTS, ulong i, long left) {
 #endif
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES void
-reduce_groups(WITH_GUESTS(OUTPUTS, INPUTS_IN(global), SIZES)) {
+reduce_groups(FIRST_PARAMETERS OUTPUTS, INPUTS_IN(global), SIZES LAST_PARAMETERS) {
     // Each level lies after the one below it.
     local Node nodes[QUADS * 3 / 2];
     const uint item = get_local_id(0);

@@ -56,7 +56,8 @@ INLINE Node reduce_span(INPUTS, ulong first, uint count) {
     Node node = reduce_span(INPUT_NAMES, row * length + start - (base), min(span, length - start));          \
     STORE(i, node, row, start)
 
-kernel GUEST_ATTRIBUTES void reduce_items(WITH_GUESTS(OUTPUTS, INPUTS_IN(global), SIZES)) {
+kernel GUEST_ATTRIBUTES void reduce_items(FIRST_PARAMETERS OUTPUTS, INPUTS_IN(global),
+                                          SIZES LAST_PARAMETERS) {
 #ifdef LONGEST
     LEAVE_IF_WARMING_UP(span);
     const ulong each = LONGEST / span, first = get_global_id(0) * each;

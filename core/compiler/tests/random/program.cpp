@@ -117,12 +117,16 @@ Results make_calls(const lazycl::Runtime& lz, const Program& program, const std:
     return results;
 }
 
+/// How a trace says that fused code failed to build, after which the calls run apart.
+constexpr std::string_view not_fused = "not fused";
+
 Results evaluate(const Port& port, const Program& program, const std::vector<Bytes>& inputs,
                  lazycl::Bounds bounds) {
     // The Runtime lives on in the results.
     const auto notes = std::make_shared<std::pair<std::mutex, std::map<std::string, unsigned>>>();
     const auto count = [notes](const lazycl::TraceEvent& event) {
         const std::lock_guard lock{notes->first};
+        if (event.name.starts_with(not_fused)) notes->second[event.name] = 1;
         if (event.category == "plan" && event.track == "compiler")
             ++notes->second[event.name.substr(0, event.name.find(':'))];
     };
@@ -172,6 +176,8 @@ std::string line_of(const std::string& fault) {
 }
 
 Verdict compare(const Results& expected, const Results& actual, lazycl::Bounds bounds) {
+    for (const auto& [note, count] : actual.passes)
+        if (note.starts_with(not_fused)) return {Outcome::failed, note};
     if (line_of(expected.fault) != line_of(actual.fault))
         return {Outcome::differing,
                 fmt::format("its fault is \"{}\", not \"{}\"", actual.fault, expected.fault)};
