@@ -1,5 +1,5 @@
 // Tells the driver how to unroll loops, where the target knows better than it does.
-#include "compiler/ir/rewrite.hpp"
+#include "compiler/analysis/weight.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace lazycl::compiler {
@@ -26,6 +26,11 @@ bool is_short_and_loads(const Region& body) {
     return suits && loads && size <= most_instructions;
 }
 
+/// The driver would stop at two rounds of a float function, where the counting is still felt.
+bool is_one_float_function(const Region& body) {
+    return is_one_long_function(body) && std::ranges::none_of(body, [](Value it) { return it->type == f64; });
+}
+
 } // namespace
 
 void hint_loops(Unit& unit, Form form, const Tuning& tuning) {
@@ -33,9 +38,11 @@ void hint_loops(Unit& unit, Form form, const Tuning& tuning) {
                             : form == Form::group ? tuning.fused_unroll
                                                   : 0;
     walk(unit, [&](Instruction& it) {
-        if (it.is(Opcode::loop) && !it.hints.over_items && !it.hints.unroll && unroll != 0 &&
-            is_short_and_loads(it.regions[0]))
+        if (!it.is(Opcode::loop) || it.hints.over_items || it.hints.unroll || unroll == 0) return;
+        if (is_short_and_loads(it.regions[0]))
             it.hints.unroll = unroll;
+        else if (is_one_float_function(it.regions[0]))
+            it.hints.unroll = 4;
     });
 }
 

@@ -487,18 +487,26 @@ LZM_HOT lzm_ff lzm_atanh_ratio_ff(lzm_ff x) {
 }
 
 // sin(r) / r, x = r^2, on [0, 2.5].
-// Within 2^-36.0, roundings included, if x.lo is under 2^-22 of x.
-LZM_HOT lzm_ff lzm_sin_ratio_ff(lzm_ff x) {
+// Within 2^-35.4, roundings included.
+LZM_HOT lzm_ff lzm_sin_ratio_ff(float x) {
     float p = 0x1.86c23ap-33f;
-    p = fma(p, x.hi, -0x1.b12c1cp-26f);
-    p = fma(p, x.hi, 0x1.71ef8p-19f);
-    lzm_ff q = lzm_ff_fma(p, x.hi, -0x1.a01a62p-13f);
-    q.lo = fma(p, x.lo, q.lo);
-    q = lzm_ff_pair_step(q, x, 0x1.111112p-7f);
-    q = lzm_ff_pair_step(q, x, -0x1.555556p-3f);
+    p = fma(p, x, -0x1.b12c1cp-26f);
+    p = fma(p, x, 0x1.71ef8p-19f);
+    p = fma(p, x, -0x1.7d14cp-18f);
+    lzm_ff q = lzm_ff_step(lzm_ff_pair(-0x1.9431bcp-13f, p), x, 0x1.111112p-7f);
+    q = lzm_ff_step(q, x, -0x1.555556p-3f);
     q.lo += 0x1.4f0d78p-28f;
-    q = lzm_ff_pair_step(q, x, 0x1p+0f);
+    q = lzm_ff_step(q, x, 0x1p+0f);
     return q;
+}
+
+// Its derivative, on [0, 2.5].
+// Within 2^-14.8, roundings included.
+LZM_HOT float lzm_sin_ratio_slope(float x) {
+    float p = -0x1.22aa2ap-11f;
+    p = fma(p, x, 0x1.106c8ep-6f);
+    p = fma(p, x, -0x1.555248p-3f);
+    return p;
 }
 
 // sin(r) / r, x = r^2, on [0, 0.63].

@@ -38,11 +38,19 @@ LZM_COLD double lzm_exp_wide(double x, lzm_bracket b, int scale) {
     return lzm_choose(b, lzm_wide_sub(lzm_wide_exp(lzm_widen(x), scale), lzm_midpoint(b)));
 }
 
-double lzm_exp_f64(double x) {
-    if (!(fabs(x) < 746)) return lzm_exp_extreme(x);
+LZM_COLD double lzm_exp_anywhere(double x) {
     lzm_scaled e = lzm_exp_dd(lzm_exact(x));
     lzm_bracket b = lzm_enclose_scaled(e, LZM_EXP_ERROR);
     return lzm_scale_b64(lzm_is_certain(b) ? b.low : lzm_exp_wide(x, b, e.scale), e.scale);
+}
+
+// A result that is certain and normal only needs the scale added to its exponent. The margin is as narrow as
+// may be, since a GPU's whole launch waits for its last wide path.
+double lzm_exp_f64(double x) {
+    lzm_scaled e = lzm_exp_dd(lzm_exact(x));
+    lzm_bracket b = lzm_enclose(e.value, 0x1p-76);
+    if (lzm_is_certain(b) & (fabs(x) < 704)) return as_double(as_ulong(b.low) + ((ulong)e.scale << 52));
+    return fabs(x) < 746 ? lzm_exp_anywhere(x) : lzm_exp_extreme(x);
 }
 
 lzm_scaled lzm_exp2_dd(double x) {

@@ -230,12 +230,13 @@ LZM_HOT lzm_ff lzm_less_rest_of_pi(float head, float n) {
 }
 
 // For |r| < 1.58. The margin is relative to r, which is no less than its sine, so the last product needn't be
-// made as a pair.
+// made as a pair. It is half of the errors' bound, which the check of all inputs shows to be enough.
 LZM_HOT lzm_guess lzm_round_sine(lzm_ff r) {
-    lzm_ff ratio = lzm_sin_ratio_ff(lzm_ff_mul(r, r));
+    lzm_ff square = lzm_ff_mul(r, r), ratio = lzm_sin_ratio_ff(square.hi);
+    ratio.lo = fma(lzm_sin_ratio_slope(square.hi), square.lo, ratio.lo);
     float rest = fma(ratio.lo, r.hi, ratio.hi * r.lo);
-    float one_end = fma(ratio.hi, r.hi, fma(r.hi, 0x1p-36f, rest));
-    return lzm_guess_of(one_end, one_end == fma(ratio.hi, r.hi, fma(r.hi, -0x1p-36f, rest)));
+    float one_end = fma(ratio.hi, r.hi, fma(r.hi, 0x1p-37f, rest));
+    return lzm_guess_of(one_end, one_end == fma(ratio.hi, r.hi, fma(r.hi, -0x1p-37f, rest)));
 }
 
 // x = n pi + r, as in trig.cl. Unless n is 0, x and n LZM_PI_1 are multiples of 2^-23, so the head is exact.
@@ -254,7 +255,7 @@ LZM_HOT lzm_guess lzm_cos_from_floats(float x) {
     float n = as_float(whole) - (0x1p15f + 0.5f), head = fma(n, -LZM_PI_1, a);
     lzm_ff r = lzm_less_rest_of_pi(head, n);
     r.lo += a - fma(n, LZM_PI_1, head);
-    return lzm_only_if(lzm_scale_guess(lzm_round_sine(r), whole << 23), a < 0x1p16f);
+    return lzm_only_if(lzm_flip_guess(lzm_round_sine(r), whole << 23), a < 0x1p16f);
 }
 
 // The sine, within 2^-36.6, and the cosine, within 2^-35.3, of the r in |x| = quarters pi/2 + r.

@@ -64,7 +64,7 @@ private:
 /// float, at the price of an addition, only where they can't. It then stays free.
 Coefficients fit_in_floats(const FloatPolynomial& p, const Fitter& fitter) {
     const double target = std::ldexp(1, -p.bits);
-    for (std::size_t count = 4;; ++count) {
+    for (std::size_t count = 3;; ++count) {
         std::vector<std::size_t> free(count);
         std::iota(free.begin(), free.end(), 0);
         Coefficients c = fitter.refit(Coefficients(count), free);
@@ -87,18 +87,31 @@ Coefficients fit_in_floats(const FloatPolynomial& p, const Fitter& fitter) {
     }
 }
 
+/// The high part that goes with the plain steps' result, if that is a low one.
+float central_value(const FloatPolynomial& p, const Coefficients& c) {
+    double value = 0;
+    for (int k = static_cast<int>(c.size()) - 1; p.centre && k >= p.pair_steps; --k)
+        value = value * *p.centre + c[k].nearest();
+    return static_cast<float>(value);
+}
+
 /// A plain step rounds by half an ulp, and ignores the argument's low part. A step on pairs rounds its low
 /// part up to four times, and ignores the product of two low parts.
 double rounding_error(const FloatPolynomial& p, const Coefficients& c, const std::vector<Sample>& grid) {
+    const double central = central_value(p, c);
     double worst = 0;
     for (const Sample& s : grid) {
         const double x = s.x.nearest();
-        double value = c.back().nearest(), bound = 0, low = 0;
+        double value = c.back().nearest(), bound = 0, low = 0, off_centre = 0;
         for (int k = static_cast<int>(c.size()) - 2; k >= 0; --k) {
             const double from_low_part = std::abs(value * x) * p.low_part;
             value = value * x + c[k].nearest();
             const double half_ulp = std::ldexp(1, std::ilogb(value * 1.001) - 24);
             bound *= std::abs(x);
+            off_centre = k == p.pair_steps && p.centre ? std::abs(value - central) : off_centre * std::abs(x);
+            // That rounds once in a step, and again if the coefficient has a low part.
+            bound += off_centre * (c[k].nearest() == c[k].nearest_float() ? 0x1p-24 : 0x1p-23);
+            if (k == p.pair_steps && p.centre) continue;
             if (k >= p.pair_steps) {
                 bound += half_ulp + from_low_part;
                 continue;
@@ -120,6 +133,7 @@ std::string source_of(const FloatPolynomial& p) {
     const Fitter fitter(p);
     const Coefficients c = fit_in_floats(p, fitter);
     const double error = fitter.error(c) + rounding_error(p, c, fitter.grid);
+    const float central = central_value(p, c);
     const bool takes_pair = p.low_part != 0;
     const char* const x = takes_pair ? "x.hi" : "x";
 
@@ -130,11 +144,15 @@ std::string source_of(const FloatPolynomial& p) {
                         p.pair_steps > 0 ? "lzm_ff" : "float", p.name, takes_pair ? "lzm_ff" : "float",
                         c.back().nearest_float());
     for (int k = static_cast<int>(c.size()) - 2; k >= 0; --k) {
-        const float high = c[k].nearest_float(), low = (c[k] - high).nearest_float();
+        const Real coefficient = k == p.pair_steps ? c[k] - central : c[k];
+        const float high = coefficient.nearest_float(), low = (coefficient - high).nearest_float();
         if (k >= p.pair_steps) {
             text += fmt::format("    p = fma(p, {}, {:a}f);\n", x, high);
         } else if (k + 1 < p.pair_steps) {
             text += fmt::format("    q = lzm_ff_{}(q, x, {:a}f);\n", takes_pair ? "pair_step" : "step", high);
+        } else if (p.centre) {
+            text +=
+                fmt::format("    lzm_ff q = lzm_ff_step(lzm_ff_pair({:a}f, p), x, {:a}f);\n", central, high);
         } else {
             text += fmt::format("    lzm_ff q = lzm_ff_fma(p, {}, {:a}f);\n", x, high);
             if (takes_pair) text += "    q.lo = fma(p, x.lo, q.lo);\n";

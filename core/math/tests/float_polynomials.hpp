@@ -3,6 +3,7 @@
 
 #include "math/tests/curve.hpp"
 
+#include <optional>
 #include <string>
 
 namespace lazycl::oracle {
@@ -14,6 +15,9 @@ struct FloatPolynomial : Curve {
     int pair_steps;
     /// The most that the argument's low part can be, relative to it. At 0 the argument is one float.
     double low_part;
+    /// The plain steps give only the difference from their result at this argument. It is small enough to
+    /// serve as a pair's low part, which saves a step on pairs.
+    std::optional<double> centre{};
 };
 
 /// Its definition in OpenCL C, under a comment that gives its error.

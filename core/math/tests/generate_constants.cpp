@@ -80,6 +80,7 @@ Real log1p_ratio(const Real& x) { return x.then(mpfr_log1p) / x; }
 Real atanh_ratio(const Real& x) { return over_root(mpfr_atanh, x); }
 Real sin_ratio(const Real& x) { return over_root(mpfr_sin, x); }
 Real cos_of_root(const Real& x) { return x.then(mpfr_sqrt).then(mpfr_cos); }
+Real sin_ratio_slope(const Real& x) { return (cos_of_root(x) - sin_ratio(x)) / (2 * x); }
 
 const Approximation approximations[] = {
     {{"expm1_ratio", "expm1(x) / x", expm1_ratio, -0.3467, 0.3467}, 54, 77},
@@ -119,7 +120,8 @@ const FloatPolynomial float_polynomials[] = {
      37,
      2,
      0x1p-18},
-    {{"sin_ratio_ff", "sin(r) / r, x = r^2", sin_ratio, 0, 2.5}, 37, 4, 0x1p-22},
+    {{"sin_ratio_ff", "sin(r) / r, x = r^2", sin_ratio, 0, 2.5}, 37, 3, 0, 2.1},
+    {{"sin_ratio_slope", "Its derivative", sin_ratio_slope, 0, 2.5}, 14, 0, 0},
     {{"sin_ratio_octant_ff", "sin(r) / r, x = r^2", sin_ratio, 0, 0.63}, 37, 3, 0x1p-22},
     {{"cos_octant_ff", "cos(r), x = r^2", cos_of_root, 0, 0.63}, 37, 3, 0x1p-22},
 };
