@@ -5,6 +5,7 @@
 typedef struct {
     ulong word_step;
     uint element_step, spacing, reciprocal, watches_zeros;
+    uint4 used[8];
 } Header;
 
 kernel void start_sums(global Header* header, ulong word_step, uint element_step) {
@@ -23,9 +24,13 @@ kernel void start_close_sums(global Header* header, ulong word_step, uint elemen
     if (start == SIGN || (start & ~SIGN) > INFINITE) header->watches_zeros = 1;
 }
 
-// The number of words that count less than 2^(32k) units.
-#define WORDS_BELOW(k) min((32 * (k) + SPACING - 1) / SPACING, WORDS)
 #define WORD_AT(j) flags_word[((j) + 1) * (word_step / sizeof(WORD))]
+// Of close words few are used, so the loops over them are short and stay rolled.
+#if SPACING == 32
+#define UNROLLED_IF_ALL(pragma) _Pragma(pragma)
+#else
+#define UNROLLED_IF_ALL(pragma) _Pragma("unroll 1")
+#endif
 
 // Adds each element's accumulator to its starting value.
 kernel void round_sums(global Bits* elements, ulong word_step, uint element_step,
@@ -34,26 +39,41 @@ kernel void round_sums(global Bits* elements, ulong word_step, uint element_step
     global const WORD* flags_word =
         accumulators + HEADER_BYTES / sizeof(WORD) + i * (element_step / sizeof(WORD));
     uint flags = *flags_word;
+    int first = 0, end = WORDS;
+    if (SPACING != 32) {
+        uint4 marks = 0;
+#pragma unroll
+        for (int j = 0; 4 * j < WORDS; j++) marks |= ((global const Header*)accumulators)->used[j];
+        uint used = marks.x | marks.y | marks.z | marks.w;
+        end = 32 - clz(used);
+        first = max(31 - (int)clz(used & -used), 0);
+    }
+    Term start = term_of(elements[i]);
     WORD any = 0;
-#pragma unroll 34
-    for (int j = 0; j < WORDS; j++) any |= WORD_AT(j);
+    UNROLLED_IF_ALL("unroll 34")
+    for (int j = first; j < end; j++) any |= WORD_AT(j);
     if (any != 0) flags |= NOT_MINUS_ZERO;
     // An element that had no addend keeps its bits, which need not be a number's.
     if (flags == 0) return;
 
-    Term start = term_of(elements[i]);
+    // The digits that the sum can reach. It is under four times the most that its top word can count.
+    int lowest = first * SPACING / 32, highest = ((end - 1) * SPACING + 65) / 32;
+    if (SPACING != 32 && (start.low | start.high) != 0) {
+        lowest = min(lowest, start.word);
+        highest = max(highest, start.word + 2);
+    }
     Rounder rounder = NEW_ROUNDER;
+    rounder.if_negative.place += lowest;
     long above = 0;
-#pragma unroll 11
-    for (int k = 0; k < DIGITS; k++) {
+    UNROLLED_IF_ALL("unroll 11")
+    for (int k = lowest, j = first; k <= min(highest, DIGITS - 1); k++) {
         long here = above + (k == start.word ? start.low : 0);
         above = k == start.word ? start.high : 0;
-#pragma unroll
-        for (int n = 0; n < (32 + SPACING - 1) / SPACING; n++) {
-            int j = WORDS_BELOW(k) + n, shift = j * SPACING % 32;
-            long word = j < WORDS_BELOW(k + 1) ? WORD_AT(j) : 0;
-            here += (uint)(word << shift);
-            above += word >> (32 - shift);
+#pragma unroll 1
+        for (; j < end && j * SPACING < 32 * (k + 1); j++) {
+            uint shift = j * SPACING & 31;
+            here += (uint)(WORD_AT(j) << shift);
+            above += (long)WORD_AT(j) >> (32 - shift);
         }
         take_word(&rounder, k, here);
     }

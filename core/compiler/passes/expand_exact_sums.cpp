@@ -21,6 +21,7 @@ public:
     ExactAdder(Builder& b, const Instruction& add, const DeviceInfo& device)
         : b(b), add_(add), word_bytes_(Accumulators::word_bytes_on(device)),
           may_lie_close_(Accumulators::may_lie_close(add.access.bytes == 8 ? Type::f64 : Type::f32, device)),
+          finds_races_(target_for(device).finds_races),
           word_step_(from_header(offsetof(Header, word_step), i64)) {
         const Value element =
             b.with(Opcode::shift_right, add.operands[0], std::countr_zero(add.access.bytes));
@@ -106,6 +107,22 @@ private:
         add_to_word(word, with_sign(b.apply(Opcode::shift_left, units, b.bits_as(within, i64))));
         b.if_(b.apply(Opcode::bit_and, watches, negative_),
               [&] { raise(flags(Accumulators::not_minus_zero)); });
+        mark_as_used(word);
+    }
+
+    /// All that race here store the same, and atomics on one address would wait for each other.
+    void mark_as_used(Value word) {
+        const Value offset =
+            b.with(Opcode::add, b.with(Opcode::shift_left, b.bits_as(word, i64), 2), offsetof(Header, used));
+        Instruction mark = access(finds_races_ ? Opcode::atomic : Opcode::store, offset, i32);
+        mark.operands.push_back(b.apply(Opcode::shift_left, b.constant(i32, 1), word));
+        if (finds_races_) {
+            mark.builtin = Builtin::atomic_or;
+            b.emit(mark);
+            return;
+        }
+        mark.type = nothing;
+        b.if_(b.equals(b.emit(access(Opcode::load, offset, i32)), 0), [&] { b.emit(mark); });
     }
 
     void add_with_carries(Value units, Value shift) {
@@ -158,7 +175,7 @@ private:
     const Instruction& add_;
     const unsigned word_bytes_;
     const ValueType word_type_ = integer_of(word_bytes_);
-    const bool may_lie_close_;
+    const bool may_lie_close_, finds_races_;
     Value word_step_, flags_at_ = nullptr, negative_ = nullptr;
 };
 

@@ -33,8 +33,11 @@ struct Accumulators {
         /// Only with close words: some element starts as -0 or a NaN, so addends that cancel must leave a
         /// flag.
         std::uint32_t watches_zeros;
+        /// Only with close words: 1 << k if any element's word k has had an addend. Most have none, and the
+        /// rounding leaves those out.
+        alignas(16) std::uint32_t used[32];
     };
-    static constexpr std::size_t header_bytes = 128;
+    static constexpr std::size_t header_bytes = 256;
     static constexpr unsigned carrying = 32;
 
     /// So many words of 32 bits hold any sum. exact.cl has them as DIGITS.

@@ -174,6 +174,23 @@ BOOST_AUTO_TEST_CASE(counted_addends_need_no_carries) {
             all.sums);
     };
     check(std::max(all.values.size(), 16 * all.starts.size()));
+    // Only the words that had an addend are rounded, and the starting values may lie far from those.
+    for (const int exponent : {-149, -120, -54, -23, 0, 9, 100}) {
+        const std::vector starts{0.F, 0.F, 0x1p-149F, -0x1p127F, -1.F, 0x1.fffffep30F};
+        std::vector<float> values, sums;
+        std::vector<std::uint32_t> indices;
+        for (std::uint32_t bin = 0; bin < starts.size(); ++bin) {
+            std::vector terms(20, std::ldexp(bin % 2 == 0 ? -0x1p20F : 0x1.fffffep23F, exponent));
+            terms.push_back(std::ldexp(-1.F, exponent));
+            values.insert(values.end(), terms.begin(), terms.end());
+            indices.resize(values.size(), bin);
+            terms.push_back(starts[bin]);
+            sums.push_back(oracle::exact_sum(terms));
+        }
+        check_bits(lz.call(code, {.global = values.size()},
+                           {lz.wrap(starts), lz.wrap(indices), lz.wrap(values), values.size()}),
+                   sums);
+    }
     if (backend()->info().strict) return;
     all.starts.resize(9000, 1);
     all.sums.resize(9000, 1);
