@@ -52,6 +52,8 @@ struct Variant {
     /// Of a chain: the checks of each step, or empty if none has any.
     std::vector<Checks> steps{};
     Tile tile{};
+    /// The launch has too few work-items to hide the latency of memory.
+    bool is_sparse = false;
     auto operator<=>(const Variant&) const = default;
 };
 
@@ -64,6 +66,7 @@ struct Fit {
     std::vector<std::uint64_t> words{};
     /// The size of each `local` argument.
     std::vector<std::size_t> local_bytes{};
+    bool operator==(const Fit&) const = default;
 };
 
 /// Parameters that the entry moves on by so many bytes before it reads them. It takes a ulong for each, after

@@ -17,6 +17,17 @@ void fit_lanes(const Study& study, const Call& call, Variant& variant) {
     for (std::size_t i = 0; i < call.size(); ++i) is_small &= call.bytes(i) < std::size_t{1} << 30;
 }
 
+/// Other forms have schedules for this, or are fused into a group.
+bool is_sparse(const Study& study, const ForkSize& fork, Form form) {
+    constexpr std::size_t items_to_a_unit = 128;
+    const Tuning& tuning = study.target.tuning;
+    // The loads take registers, of which a larger group may not have enough.
+    if (tuning.words_ahead == 0 || !study.kernel.loops || fork.group_items() > tuning.fused_group_items)
+        return false;
+    return tuning.forced ||
+           (form == Form::exact && fork.items() <= items_to_a_unit * study.device.compute_units);
+}
+
 void fit_checks(const Study& study, const Call& call, Fit& result) {
     if (study.bounds == Bounds::off) return;
     const Checks& checks = result.variant.shape.checks = study.prover().checks_for({&call, 1});
@@ -42,6 +53,7 @@ Fit fit(const Study& study, const Call& call) {
         for (const std::size_t bytes : result.local_bytes)
             variant.local_bytes.push_back(std::bit_ceil(std::max<std::size_t>(bytes, 256)));
     }
+    variant.is_sparse = is_sparse(study, call.fork, variant.form);
     if (study.target.tuning.lanes != 0) fit_lanes(study, call, variant);
     return result;
 }

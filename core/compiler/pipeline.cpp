@@ -1,6 +1,7 @@
 #include "compiler/pipeline.hpp"
 
 #include "clc/analysis/analysis.hpp"
+#include "compiler/analysis/weight.hpp"
 #include "compiler/study.hpp"
 #include "compiler/translate/translate.hpp"
 
@@ -140,6 +141,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     }
     simplify(unit);
     const bool in_lanes = tuning.lanes != 0 && variant.fills_lanes && variant.form != Form::group;
+    if (variant.is_sparse) RUN(load_ahead, unit, tuning.words_ahead);
     RUN(merge_accesses, unit, in_lanes ? 16 : tuning.wide_bytes);
     RUN(hint_loops, unit, variant.form, tuning);
     supply(unit, lowered);
@@ -172,6 +174,9 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
     if (variant.form == Form::wide) {
         lowered.width = elements_to_an_item(kernel, target_.tuning);
         if (lowered.width == 1) lowered.form = Form::padded;
+        // A double function takes so many registers that few work-items fit, and each must have more on its
+        // way.
+        if (lowered.width == 2 && is_one_long_function(unit.root().body)) lowered.width = 4;
     }
     if (lowered.form == Form::exact) {
         RUN(gather_barriers, unit, target_, variant.uneven);

@@ -46,6 +46,8 @@ struct Tiling {
     std::size_t m, n, depth, item_m, item_n, unroll;
     /// Only the ratios between a device's tilings matter.
     double speed;
+    /// If not 0, the depth where no compute unit has a second group to hide the first one's loads.
+    std::size_t lone_depth = 0;
 };
 
 /// A `Tile` that may suit a user's kernel. Only the ratios of speeds matter, among the flat shapes and among
@@ -70,6 +72,8 @@ struct Tuning {
     /// By how much a short loop that loads is unrolled, by itself and in a fused group. 0 leaves it free.
     unsigned unroll = 0;
     unsigned fused_unroll = 0;
+    /// How many words a loop loads at a time in a sparse launch, or 0.
+    unsigned words_ahead = 0;
     /// How many work-items run as the lanes of one vector: 16, or 0 for a driver that isn't known to be built
     /// on Clang, whose extensions the vectors need.
     unsigned lanes = 0;

@@ -54,9 +54,12 @@ struct Slab {
 
 /// With few lines the time is that of one chain, so the groups are narrow and many, and their slabs deep.
 /// With many it is that of the memory.
-Slab slab_for(std::size_t rows, bool many_lines) {
-    if (rows == 1) return many_lines ? Slab{1, 1, 32, 128} : Slab{1, 1, 16, 256};
-    if (many_lines) return {rows <= 4 ? 4U : 8U, 2, 32, 128};
+Slab slab_for(std::size_t rows, std::size_t lines_to_a_unit) {
+    if (rows == 1)
+        return lines_to_a_unit > 64  ? Slab{1, 1, 32, 128}
+               : lines_to_a_unit > 8 ? Slab{1, 1, 16, 256}
+                                     : Slab{1, 1, 8, 384};
+    if (lines_to_a_unit > 16) return {rows <= 4 ? 4U : 8U, 2, 32, 128};
     return {8, 1, 8, 512};
 }
 
@@ -101,7 +104,7 @@ std::optional<graph::OpPlan> thin_gpu_product(const Product& product, const Devi
     // Past these the tiles do better, even though some of their rows are padding.
     if (thin.x.lines > (all_lines <= 8 * units ? 16 : 8)) return std::nullopt;
 
-    const Slab slab = slab_for(thin.x.lines, all_lines > (thin.x.lines == 1 ? 64 : 16) * units);
+    const Slab slab = slab_for(thin.x.lines, divide_up(all_lines, units));
     const std::size_t depth = slab.depth * sizeof(float) / size_of(product.type);
     const std::size_t count =
         divide_up(thin.x.lines, slab.rows) * divide_up(thin.w.lines, slab.lines) * product.batch;

@@ -43,19 +43,20 @@ std::size_t tiles_of(const Product& product, const Tiling& tiling) {
 }
 
 /// The tiling with which the busiest compute unit finishes first.
-const Tiling* best_tiling(const Product& product, const DeviceInfo& device) {
-    const Tiling* best = nullptr;
+std::optional<Tiling> best_tiling(const Product& product, const DeviceInfo& device) {
+    std::optional<Tiling> best;
     double least = std::numeric_limits<double>::infinity();
     const auto tilings = compiler::target_for(device).tuning.tilings;
-    for (const Tiling& tiling : tilings) {
-        if (tiling.type != product.type || !runs_group(device, group_items(tiling), local_bytes(tiling)))
-            continue;
+    for (Tiling tiling : tilings) {
         const std::size_t rounds =
             divide_up(tiles_of(product, tiling), std::max<std::size_t>(device.compute_units, 1));
+        if (rounds == 1 && tiling.lone_depth != 0) tiling.depth = tiling.lone_depth;
+        if (tiling.type != product.type || !runs_group(device, group_items(tiling), local_bytes(tiling)))
+            continue;
         const double time = static_cast<double>(rounds * tiling.m * tiling.n) / tiling.speed;
         if (time < least) {
             least = time;
-            best = &tiling;
+            best = tiling;
         }
     }
     return best;
@@ -103,8 +104,8 @@ std::optional<graph::OpPlan> tiled_cpu_product(const Product& product, const Dev
 
 std::optional<graph::OpPlan> tiled_gpu_product(const Product& product, const DeviceInfo& device) {
     const auto& [type, k, a, b, batch] = product;
-    const Tiling* tiling = best_tiling(product, device);
-    if (tiling == nullptr || std::max({a.lines, k, b.lines, tiles_of(product, *tiling)}) > longest_side)
+    const auto tiling = best_tiling(product, device);
+    if (!tiling || std::max({a.lines, k, b.lines, tiles_of(product, *tiling)}) > longest_side)
         return std::nullopt;
     const std::string options = fmt::format(
         "-DTILE_M={} -DTILE_N={} -DDEPTH={} -DITEM_M={} -DITEM_N={} -DA_ALONG_K={:d} -DB_ALONG_K={:d} "

@@ -1,6 +1,8 @@
 // Each form of entry against `reference`, as it is written for the suite's device and as it is for a GPU.
 #include "support.hpp"
 
+#include <atomic>
+
 namespace {
 
 using namespace compiler_test;
@@ -155,4 +157,43 @@ BOOST_AUTO_TEST_CASE(local_memory_starts_as_zeros_in_every_group) {
         return std::vector{
             run_kernel(lz, "outer", {.global = 400, .local = 4, .offset = 7}, {out(400), bytes(11)})};
     });
+}
+
+// Each work-item has another number of rounds, and the last round reads a buffer's first or last element.
+BOOST_AUTO_TEST_CASE(a_sparse_launch_loads_ahead_and_stays_inside) {
+    const auto make = [](const Runtime& lz) {
+        constexpr std::size_t count = 140;
+        const Blob x = lz.generate<float>(count, [](std::size_t i) { return 1.F / (i % 13 + 1) - 0.3F; });
+        return std::vector{lz.call(R"(opencl1.2:(global float4* out, global const float* x, int n) {
+            local float weights[140];
+            int l = get_local_id(0), down = l;
+            weights[l] = x[n - 1 - l];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            float a = 0, b = 1, before = 2;
+            for (int k = l; k < n; k++) a = fma(weights[k], x[k], a);
+            for (; down >= 0; down -= 3) {
+                float next = b * x[down] + before;
+                before = b;
+                b = next - x[l - down];
+            }
+            uint hash = 0;
+            for (global const float* p = x + l; p != x + n; p++) hash = hash * 31 + as_uint(*p);
+            out[l] = (float4)(a, b, down, hash);
+        })",
+                                   {.global = count, .local = count, .bounds = Bounds::off},
+                                   {out(count), x, count})};
+    };
+    const auto port = std::make_shared<PosingPort>();
+    port->claimed.vendor = "NVIDIA";
+    port->claimed.driver = "580";
+    port->claimed.compute_units = 16;
+    port->claimed.strict = false;
+    std::atomic<int> loops = 0;
+    const auto count = [&](const TraceEvent& event) {
+        loops += event.name.starts_with("load_ahead") ? 1 : 0;
+    };
+    BOOST_TEST(digests(Runtime{port, {.trace = count}}, make) ==
+                   digests(Runtime{{.backend = "reference"}}, make),
+               boost::test_tools::per_element());
+    BOOST_TEST(loops == 3);
 }

@@ -28,6 +28,15 @@
 #define B_PLACE(place)                                                                                       \
     (BITS == 64 ? (place) / 32 * 32 + (place) % 4 / 2 * 16 + (place) % 32 / 4 * 2 + (place) % 2 : (place))
 #define real2 JOIN(real, 2)
+// `b` is read in pieces of 16 bytes.
+#if BITS == 64
+typedef real2 Piece;
+#define QUAD_OF_B(from) (real4)(*(from), (from)[B_PLACE(2) / 2])
+#else
+typedef real4 Piece;
+#define QUAD_OF_B(from) *(from)
+#endif
+#define PIECES (BITS / 32) // to a quad
 
 // The part that one work-item plays in moving a quad of each slab.
 typedef struct {
@@ -81,11 +90,6 @@ INLINE void deposit(local real* to, real4 quad, const int pitch, const bool alon
     }
 }
 
-INLINE real4 quad_of_b(local const real* from) {
-    if (BITS == 64) return (real4)(*(local const real2*)from, *(local const real2*)(from + B_PLACE(2)));
-    return *(local const real4*)from;
-}
-
 INLINE void spread(real* to, real4 quad) {
     to[0] = quad.x;
     to[1] = quad.y;
@@ -137,8 +141,8 @@ INLINE void give_quad(GUEST_PARAMETERS, ulong first, const real* sums, int room,
 
 #define READ_STEP(step)                                                                                      \
     FOR_EACH(ITEM_M / 4, spread(a_held[(step) % 2] + 4 * i, a_read[(step)*A_PITCH + i * LANES_M]));          \
-    FOR_EACH(ITEM_N / 4,                                                                                     \
-             spread(b_held[(step) % 2] + 4 * i, quad_of_b(b_read + 4 * ((step)*B_PITCH + i * LANES_N))))
+    FOR_EACH(ITEM_N / 4, spread(b_held[(step) % 2] + 4 * i,                                                  \
+                                QUAD_OF_B(b_read + PIECES * ((step)*B_PITCH + i * LANES_N))))
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) GUEST_ATTRIBUTES void
 matmul_gpu(FIRST_PARAMETERS global real* restrict out, global const uchar* restrict all_a,
@@ -185,7 +189,7 @@ matmul_gpu(FIRST_PARAMETERS global real* restrict out, global const uchar* restr
     real a_held[2][ITEM_M], b_held[2][ITEM_N];
     int side = 0;
     local const real4* a_read = slabs + quad_m;
-    local const real* b_read = (local const real*)b_slab + B_PLACE(4 * quad_n);
+    local const Piece* b_read = (local const Piece*)b_slab + B_PLACE(4 * quad_n) / (4 / PIECES);
     DEPOSIT_SLAB;
     FETCH_SLAB(k > DEPTH);
     READ_STEP(0);
@@ -198,7 +202,7 @@ matmul_gpu(FIRST_PARAMETERS global real* restrict out, global const uchar* restr
                 side ^= SIDE;
                 DEPOSIT_SLAB;
                 a_read += 2 * side - SIDE;
-                b_read += 4 * (2 * side - SIDE);
+                b_read += PIECES * (2 * side - SIDE);
                 // Asked for here, a turn of the loop ahead, the loads can't be moved down to their use.
                 FETCH_SLAB(remaining > 2);
             }
