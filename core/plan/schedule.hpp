@@ -106,8 +106,8 @@ Schedule fuse(const Schedule& schedule, std::span<const std::byte> scalars, Stud
 /// Lets kernels read slices of at least `least_bytes` where they lie. Nothing is fused after that.
 Schedule view_slices(Schedule schedule, const DeviceInfo& device, std::size_t least_bytes);
 
-/// Lets one launch zero many small outputs.
-Schedule share_zeroing(Schedule schedule, const DeviceInfo& device);
+/// Lets one launch zero many small outputs. `memory_bytes` is what the Runtime may use.
+Schedule share_zeroing(Schedule schedule, const DeviceInfo& device, std::size_t memory_bytes);
 
 /// A queue for each task, so that long launches which are too small to fill the device run side by side.
 std::vector<std::uint8_t> assign_queues(const Schedule& schedule, const DeviceInfo& device);

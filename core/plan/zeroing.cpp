@@ -13,12 +13,13 @@ constexpr std::string_view zero_buffers_source =
 #include "zero_buffers.cl.inc"
     ;
 constexpr std::size_t buffers_in_a_launch = 32;
-/// These buffers can't share memory with each other, so they must be small.
-constexpr std::size_t most_zeroed_bytes = 16384;
+/// A launch's buffers can't share memory with each other, so together they get only this part of it, or the
+/// least below.
+constexpr std::size_t part_of_memory = 4096, least_bytes_in_a_launch = 16384 * buffers_in_a_launch;
 constexpr std::size_t fewest_worth_a_launch = 4;
 
 struct Zeroed {
-    std::size_t task, position;
+    std::size_t task, position, bytes;
 };
 
 Use word_use(std::size_t bits) {
@@ -49,24 +50,29 @@ Task zero_ahead(Schedule& schedule, std::span<const Zeroed> outputs) {
 
 } // namespace
 
-Schedule share_zeroing(Schedule schedule, const DeviceInfo& device) {
+Schedule share_zeroing(Schedule schedule, const DeviceInfo& device, std::size_t memory_bytes) {
     if (device.strict || device.kind != DeviceInfo::Kind::gpu || device.parameter_bytes < 1024)
         return schedule;
     // Work on another queue would have to wait for the launch, and a kept buffer needs memory of its exact
     // size.
     const auto queues = assign_queues(schedule, device);
+    const std::size_t room = std::max(memory_bytes / part_of_memory, least_bytes_in_a_launch);
     std::vector<Zeroed> all;
     for (std::size_t t = 0; t < schedule.tasks.size(); ++t)
         for (std::size_t i = 0; i < schedule.tasks[t].uses.size() && queues[t] == 0; ++i)
             if (const Use& use = schedule.tasks[t].uses[i];
                 use.kind == Use::Kind::write && use.start == Start::zeros &&
-                !schedule.buffers[use.buffer].kept && use.bytes != 0 && use.bytes <= most_zeroed_bytes &&
-                use.bytes % sizeof(std::uint32_t) == 0)
-                all.push_back({t, i});
+                !schedule.buffers[use.buffer].kept && use.bytes != 0 &&
+                use.bytes <= room / fewest_worth_a_launch && use.bytes % sizeof(std::uint32_t) == 0)
+                all.push_back({t, i, use.bytes});
 
     std::vector<std::pair<std::size_t, Task>> added;
     for (auto rest = std::span{all}; rest.size() >= fewest_worth_a_launch;) {
-        const auto outputs = rest.first(std::min(rest.size(), buffers_in_a_launch));
+        std::size_t count = 0;
+        for (std::size_t left = room;
+             count < std::min(rest.size(), buffers_in_a_launch) && rest[count].bytes <= left;)
+            left -= rest[count++].bytes;
+        const auto outputs = rest.first(count);
         added.emplace_back(outputs[0].task, zero_ahead(schedule, outputs));
         rest = rest.subspan(outputs.size());
     }

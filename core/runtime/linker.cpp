@@ -264,6 +264,8 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
             dependent.loose = each.views.loose;
         if (dependent.scalars.empty() && !dependent.loose) continue;
         dependent.task = std::make_shared<const plan::Task>(*each.task);
+        if (!records_faults(each.fit.variant))
+            dependent.fit = std::make_shared<const compiler::Fit>(each.fit);
         linked.dependents.push_back(std::move(dependent));
     }
     linked.records.close(linked.net);
@@ -280,15 +282,21 @@ Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<con
     return linked;
 }
 
-Linked Linker::relink(const Linked& linked, std::span<const std::byte> scalars, Effort effort) {
-    Linked other{linked.net, {}, linked.records};
+std::optional<Linked> Linker::relink(const Linked& linked, std::span<const std::byte> scalars,
+                                     Effort effort) {
     std::vector<Request> requests;
+    bool serves = true;
     for (const Linked::Dependent& dependent : linked.dependents) {
-        if (dependent.suits(scalars))
-            other.dependents.push_back(dependent);
-        else
-            requests.push_back(request(dependent.op, *dependent.task, scalars, effort));
+        if (dependent.suits(scalars)) continue;
+        const Request& made = requests.emplace_back(request(dependent.op, *dependent.task, scalars, effort));
+        serves &= dependent.fit && *dependent.fit == made.fit &&
+                  dependent.loose.value_or(made.views.loose) == made.views.loose &&
+                  (linked.is_provisional || !made.is_provisional);
     }
+    if (serves) return std::nullopt;
+    Linked other{linked.net, {}, linked.records};
+    std::ranges::copy_if(linked.dependents, std::back_inserter(other.dependents),
+                         [&](const Linked::Dependent& each) { return each.suits(scalars); });
     serve(other, requests, scalars);
     return other;
 }

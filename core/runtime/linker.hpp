@@ -25,6 +25,9 @@ struct Linked {
         std::vector<std::pair<std::size_t, std::uint64_t>> scalars;
         /// Of a task with views, if its code needs their starts aligned, or allows for their not being so.
         std::optional<bool> loose{};
+        /// Other scalars that come to this need no change. Null if it records faults, whose messages have
+        /// them.
+        std::shared_ptr<const compiler::Fit> fit{};
         [[nodiscard]] bool suits(std::span<const std::byte> batch) const;
     };
     plan::Net net;
@@ -46,8 +49,9 @@ public:
 
     Linked link(plan::Net net, const plan::Schedule& schedule, std::span<const std::byte> scalars,
                 Effort effort);
-    /// The same net for other scalars. Only the launches that don't suit them cost anything.
-    Linked relink(const Linked& linked, std::span<const std::byte> scalars, Effort effort);
+    /// The same net for other scalars, or nothing if it serves them as it is. Only the launches that don't
+    /// suit them cost anything.
+    std::optional<Linked> relink(const Linked& linked, std::span<const std::byte> scalars, Effort effort);
 
     /// Launches that were made only to be timed.
     [[nodiscard]] std::uint64_t trials() const { return trials_; }

@@ -22,10 +22,12 @@ using Clock = std::chrono::steady_clock;
 
 /// All that is worth more compiles where calls recur.
 plan::Schedule refined(const plan::Schedule& plain, std::span<const std::byte> scalars,
-                       plan::Studies& studies, const std::set<std::size_t>& unsteady) {
+                       plan::Studies& studies, const std::set<std::size_t>& unsteady,
+                       const Options& options) {
     const DeviceInfo& device = studies.device;
     return plan::share_zeroing(plan::view_slices(plan::fuse(plain, scalars, studies, unsteady), device, 0),
-                               device);
+                               device,
+                               options.memory_limit != 0 ? options.memory_limit : device.memory_bytes);
 }
 
 } // namespace
@@ -89,10 +91,11 @@ PlanPtr Plans::find(const Capture& capture, Offsets& unsteady) {
     for (const PlanPtr& plan : {entry->plan, entry->relinked})
         if (plan && plan->suits(capture.scalars)) return plan;
 
-    const PlanPtr first = entry->plan;
+    PlanPtr first = entry->plan;
     lock.unlock();
-    auto relinked =
-        std::make_shared<const Plan>(linker_.relink(*first, capture.scalars, effort()), first->premises);
+    auto linked = linker_.relink(*first, capture.scalars, effort());
+    if (!linked) return first;
+    auto relinked = std::make_shared<const Plan>(std::move(*linked), first->premises);
     lock.lock();
     if (entry->plan == first) entry->relinked = relinked;
     entry->may_improve |= options_.fusion == Fusion::automatic && relinked->is_provisional && improving_ == 0;
@@ -114,7 +117,7 @@ PlanPtr Plans::make(const Capture& capture, std::size_t capacity, const Offsets&
     const auto schedule = plan::expand(outline, device);
     if (options_.fusion == Fusion::always) {
         try {
-            return plan_for(refined(schedule, capture.scalars, linker_.studies, unsteady), begin);
+            return plan_for(refined(schedule, capture.scalars, linker_.studies, unsteady, options_), begin);
         } catch (const InputError& error) {
             // Unfused, the calls either run or are refused under their own names.
             note(fmt::format("not fused: {}", error.what()), begin = Clock::now());
@@ -145,7 +148,7 @@ void Plans::improve_in_background(Entry& entry, std::span<const std::byte> scala
     PlanPtr fused;
     try {
         const auto plain = plan::expand(entry.outline, port_->info());
-        const auto schedule = refined(plain, scalars, linker_.studies, entry.unsteady);
+        const auto schedule = refined(plain, scalars, linker_.studies, entry.unsteady, options_);
         if (schedule.commands() < plain.commands() || is_provisional) {
             fused = finish(plan::make_net(schedule, port_->info()), schedule, scalars, Effort::full);
             if (compiler::target_for(port_->info()).tuning.warms_up) warm_up(*fused, schedule);
