@@ -49,6 +49,8 @@ struct Variant {
     bool uneven = false;
     /// Whether the rows of the launch are long enough to fill the lanes of a vector.
     bool fills_lanes = true;
+    /// The kernel divides its id by so little that the quotient mostly changes within a vector.
+    bool divides_finely = false;
     /// Of a chain: the checks of each step, or empty if none has any.
     std::vector<Checks> steps{};
     Tile tile{};

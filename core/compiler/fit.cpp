@@ -12,6 +12,7 @@ void fit_lanes(const Study& study, const Call& call, Variant& variant) {
     const Tuning& tuning = study.target.tuning;
     const std::size_t row = call.fork.global[0];
     variant.fills_lanes = variant.form == Form::exact || study.fills_lanes(call.fork);
+    variant.divides_finely = study.divides_finely(call);
     // Tests have no large buffers, so some of their calls get the code for those instead.
     bool& is_small = variant.shape.has_small_buffers = !tuning.forced || row % 3 != 0;
     for (std::size_t i = 0; i < call.size(); ++i) is_small &= call.bytes(i) < std::size_t{1} << 30;

@@ -156,6 +156,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     if (tuning.loops_over_items && variant.form == Form::padded) RUN(find_shared_columns, unit);
     if (in_lanes) {
         RUN(form_lanes, unit, variant, tuning);
+        RUN(remove_dead_code, unit);
         // The second round sees which of the registers that the first left alone in a loop never change.
         for (int round = 0; round < 2; ++round) RUN(forward_values, unit);
         RUN(remove_dead_code, unit);

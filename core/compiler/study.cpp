@@ -1,8 +1,11 @@
 #include "compiler/study.hpp"
 
 #include "clc/large_stack.hpp"
+#include "compiler/ir/rewrite.hpp"
+#include "compiler/lanes/strides.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace lazycl::compiler {
 namespace {
@@ -15,6 +18,25 @@ clc::Kernel kernel_for(const Chain& chain) {
     return kernel;
 }
 
+/// The positions of the scalars by which a kernel divides its first id, or a sum or a multiple of that.
+std::vector<std::size_t> divisors_of_id(const Routine& kernel) {
+    std::unordered_set<const Instruction*> ids;
+    for (const Parameter& each : kernel.parameters)
+        if (each.question == Question{Builtin::get_global_id, 0}) ids.insert(each.value);
+    std::vector<std::size_t> positions;
+    walk(kernel.body, [&](const Instruction& it) {
+        if (is_linear(it) && std::ranges::any_of(it.operands, [&](Value x) { return ids.contains(x); }))
+            ids.insert(&it);
+        if (!divides_by_variable(it) || !ids.contains(it.operands[0])) return;
+        Value divisor = it.operands[1];
+        while (is_linear(*divisor) && divisor->operands.size() == 1) divisor = divisor->operands[0];
+        const auto found = std::ranges::find(kernel.parameters, divisor, &Parameter::value);
+        if (found != kernel.parameters.end() && !found->question)
+            positions.push_back(found - kernel.parameters.begin());
+    });
+    return positions;
+}
+
 } // namespace
 
 Study::Study(const Chain& chain, const DeviceInfo& device)
@@ -25,6 +47,17 @@ bool Study::fills_lanes(const ForkSize& fork) const {
     // A call that is over at once isn't worth code of its own.
     const bool is_brief = !kernel.loops && fork.items() < 1024;
     return target.tuning.forced || is_brief || 2 * fork.global[0] >= target.tuning.lanes;
+}
+
+bool Study::divides_finely(const Call& call) const {
+    if (!kernel.loops) return false;
+    const auto find = [&] {
+        return clc::with_large_stack([&] { return divisors_of_id(prepared().root()); });
+    };
+    const std::uint64_t lanes = target.tuning.lanes;
+    return std::ranges::any_of(divisors_.find_or_make({}, find), [&](std::size_t position) {
+        return position < call.size() && call.bits(position) < 2 * lanes && call.bits(position) != lanes;
+    });
 }
 
 const Unit& Study::prepared() const {

@@ -6,6 +6,7 @@
 #include "compiler/prover.hpp"
 
 #include <mutex>
+#include <variant>
 
 namespace lazycl::compiler {
 
@@ -33,6 +34,8 @@ public:
     [[nodiscard]] const Unit& shaped(const Shape& shape) const;
     /// Whether the rows of a launch are long enough for vectors.
     [[nodiscard]] bool fills_lanes(const ForkSize& fork) const;
+    /// See `Variant::divides_finely`.
+    [[nodiscard]] bool divides_finely(const Call& call) const;
 
     const clc::Kernel& kernel;
     const DeviceInfo& device;
@@ -48,6 +51,7 @@ private:
     mutable std::optional<Unit> prepared_;
     mutable std::optional<Prover> prover_;
     mutable std::map<Shape, Unit> shaped_;
+    const Memo<std::monostate, std::vector<std::size_t>> divisors_{};
 };
 
 } // namespace lazycl::compiler

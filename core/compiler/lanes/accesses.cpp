@@ -14,6 +14,8 @@ constexpr std::uint64_t small_object = 1 << 30;
 std::vector<Value> LaneWriter::move(const Instruction& it, Value offset, std::int64_t step, Value mask) {
     const unsigned parts = it.access.lanes;
     const unsigned together = mask->is_constant(1) && parts <= 4 ? parts : 1;
+    // Made again on each slow path. A mask that lives through a call would be saved on the quick path too.
+    if (mask->is(Opcode::signed_less) && mask->operands[1]->lanes == 1) mask = b.emit(*mask);
     std::vector<Value> loaded;
     for (unsigned first = 0; first < parts; first += together) {
         Instruction wide = it;

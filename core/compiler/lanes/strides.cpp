@@ -38,8 +38,8 @@ bool is_serial(const Instruction& it) {
     return it.is_access() || it.is(Opcode::call);
 }
 
-Strides::Strides(const ItemLoop& items, const Liveness& liveness, unsigned lanes)
-    : liveness_(liveness), lanes_(lanes) {
+Strides::Strides(const ItemLoop& items, const Liveness& liveness, unsigned lanes, bool divides_finely)
+    : liveness_(liveness), lanes_(lanes), divides_finely_(divides_finely) {
     values_[items.now] = by_steps(1, i64);
     while (std::exchange(changed_, false)) scan(items.body, nullptr, false);
 }
@@ -127,7 +127,7 @@ Stride Strides::guess(const Instruction& it) const {
     const bool is_bitwise = it.opcode >= Opcode::bit_and && it.opcode <= Opcode::bit_xor;
     const bool swapped = is_bitwise && of(it.operands[0]).step == 0;
     const Value other = it.operands[swapped ? 0 : 1];
-    if (of(other).step != 0) return any_values;
+    if (of(other).step != 0 || (divides_finely_ && divides_by_variable(it))) return any_values;
     const Stride same = of(it.operands[swapped ? 1 : 0]), flat = by_steps(0, it.type);
     const bool is_known = other->is(Opcode::constant);
     const auto span = static_cast<std::uint64_t>(lanes_ * std::abs(same.step));

@@ -33,7 +33,8 @@ bool is_serial(const Instruction& it);
 
 class Strides {
 public:
-    Strides(const ItemLoop& items, const Liveness& liveness, unsigned lanes);
+    /// See `Variant::divides_finely`.
+    Strides(const ItemLoop& items, const Liveness& liveness, unsigned lanes, bool divides_finely);
 
     [[nodiscard]] Stride of(const Instruction* value) const;
     [[nodiscard]] Stride of(const Register* held) const;
@@ -50,6 +51,7 @@ private:
 
     const Liveness& liveness_;
     std::int64_t lanes_;
+    bool divides_finely_;
     std::unordered_map<const Instruction*, Stride> values_;
     std::unordered_map<const Register*, Stride> registers_;
     std::unordered_set<const Instruction*> uneven_;

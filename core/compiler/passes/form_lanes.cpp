@@ -44,9 +44,8 @@ void give_each_lane_a_copy(Builder& b, Region& region, const ObjectSpreader& spr
 
 class LaneFormer {
 public:
-    LaneFormer(Unit& unit, const Tuning& tuning, bool has_small_buffers)
-        : unit_(unit), entry_(unit.root()), tuning_(tuning), has_small_buffers_(has_small_buffers),
-          liveness_(entry_) {}
+    LaneFormer(Unit& unit, const Tuning& tuning, const Variant& variant)
+        : unit_(unit), entry_(unit.root()), tuning_(tuning), variant_(variant), liveness_(entry_) {}
 
     /// Returns a note on what became of the loop.
     std::string attempt(ItemLoop items) {
@@ -71,7 +70,9 @@ public:
         });
         if (private_bytes_ + bytes > most_private_bytes) return alone("their private arrays are large");
         if (instructions_ + size > most_instructions) return alone("vectors would take too long to compile");
-        if (!tuning_.forced && gain_from_lanes(items, Strides(items, liveness_, lanes), lanes) < least_gain)
+        if (!tuning_.forced &&
+            gain_from_lanes(items, Strides(items, liveness_, lanes, variant_.divides_finely), lanes) <
+                least_gain)
             return alone("vectors would gain little");
         private_bytes_ += bytes;
         instructions_ += size;
@@ -82,7 +83,8 @@ public:
             give_each_lane_a_copy(b, items.body, ObjectSpreader(unit_, items.body, own, lanes), lane);
             items.body.insert(items.body.begin(), lane);
         }
-        LaneWriter(entry_, items, liveness_, Strides(items, liveness_, lanes), lanes, has_small_buffers_)
+        LaneWriter(entry_, items, liveness_, Strides(items, liveness_, lanes, variant_.divides_finely), lanes,
+                   variant_.shape.has_small_buffers)
             .run();
         most_lanes = std::max(most_lanes, lanes);
         return fmt::format("form_lanes: {} work-items run as the lanes of a vector.", lanes);
@@ -94,7 +96,7 @@ private:
     Unit& unit_;
     Routine& entry_;
     const Tuning& tuning_;
-    bool has_small_buffers_;
+    const Variant& variant_;
     Liveness liveness_;
     std::size_t instructions_ = 0;
     std::uint64_t private_bytes_ = 0;
@@ -111,7 +113,7 @@ void form_lanes(Unit& unit, const Variant& variant, const Tuning& tuning) {
             items && (variant.form != Form::exact || items->end->is(Opcode::constant)))
             loops.push_back(std::move(*items));
     });
-    LaneFormer former(unit, tuning, variant.shape.has_small_buffers);
+    LaneFormer former(unit, tuning, variant);
     for (ItemLoop& items : loops) {
         std::string note = former.attempt(std::move(items));
         if (std::ranges::find(unit.notes, note) == unit.notes.end()) unit.notes.push_back(std::move(note));

@@ -46,25 +46,20 @@
         for (uint lane = 0; lane < N; ++lane)                                                                \
             if (mask.each[lane] < 0) first[lane] = x.each[lane];                                             \
     }
-// These two visit the lanes of the mask, upwards.
+// A lane outside the mask loads what the first one inside it does.
 #define LZ_GATHER(SPACE, T, N)                                                                               \
-    __attribute__((noinline, cold)) static T##N lz_GATHER_##SPACE##_##T##N(const SPACE uchar* p,             \
-                                                                           ulong##N at, int##N m) {          \
+    __attribute__((noinline)) static T##N lz_GATHER_##SPACE##_##T##N(const SPACE uchar* p, ulong##N at,      \
+                                                                     int##N m) {                             \
         typedef T __attribute__((may_alias)) element;                                                        \
-        union {                                                                                              \
-            T##N all;                                                                                        \
-            T each[N];                                                                                       \
-        } x = {(T##N)0};                                                                                     \
-        const union {                                                                                        \
-            ulong##N all;                                                                                    \
-            ulong each[N];                                                                                   \
-        } offsets = {at};                                                                                    \
-        for (uint left = lz_bits##N(m); left != 0; left &= left - 1) {                                       \
-            const uint lane = __builtin_ctz(left);                                                           \
-            x.each[lane] = *(const SPACE element*)(p + offsets.each[lane]);                                  \
-        }                                                                                                    \
-        return x.all;                                                                                        \
+        const uint lanes = lz_bits##N(m);                                                                    \
+        T##N x = 0;                                                                                          \
+        if (lanes == 0) return x;                                                                            \
+        if (lanes != (1U << N) - 1) at = LZ_CAST(m, long##N) ? at : (ulong##N)at[__builtin_ctz(lanes)];      \
+        LZ_PRAGMA(unroll)                                                                                    \
+        for (uint lane = 0; lane < N; ++lane) x[lane] = *(const SPACE element*)(p + at[lane]);               \
+        return x;                                                                                            \
     }
+// This visits the lanes of the mask, upwards.
 #define LZ_SCATTER(SPACE, T, N)                                                                              \
     __attribute__((noinline, cold)) static void lz_SCATTER_##SPACE##_##T##N(SPACE uchar* p, ulong##N at,     \
                                                                             int##N m, T##N all) {            \
