@@ -62,7 +62,9 @@ public:
     Memory(const Executable& executable, std::vector<Region> regions, Party party)
         : regions(std::move(regions)), party(party), executable_(executable) {}
 
-    void read(const Instruction& by, Slot* frame, Slot pointer, void* into, std::size_t size) {
+    /// Inlined, so that `size` is a constant.
+    [[gnu::always_inline]] void read(const Instruction& by, Slot* frame, Slot pointer, void* into,
+                                     std::size_t size) {
         if (stray_loads_read_zero && read_stray(by, frame, pointer, static_cast<std::byte*>(into), size))
             return;
         const Target target = locate(by, frame, pointer, size, Access::read);

@@ -29,12 +29,15 @@ ForkSize split_into_runs(const Lowered& lowered, const ForkSize& counts, std::si
     std::size_t runs = std::clamp<std::size_t>(counts.items() / shortest, 1, 64 * device.compute_units);
     ForkSize result{counts.dimensions, {}, {1, 1, 1}};
     if (lowered.shares_columns) {
-        // A block's columns stay in the cache, and so do its rows for the blocks beside it, which run next.
-        constexpr std::size_t width = 32, height = 12;
-        result.global = {divide_up(counts.global[0], width), divide_up(counts.global[1], height),
-                         std::min(counts.global[2], runs)};
-        if (counts.global[1] > 1 && result.items() >= 8 * device.compute_units && result.items() < id_limit)
-            return result;
+        // A block's columns stay in the cache, so the taller it is the better, if that leaves enough blocks.
+        constexpr std::size_t width = 32;
+        for (const std::size_t height : {64, 12}) {
+            result.global = {divide_up(counts.global[0], width), divide_up(counts.global[1], height),
+                             std::min(counts.global[2], runs)};
+            if (counts.global[1] > 1 && result.items() >= 8 * device.compute_units &&
+                result.items() < id_limit)
+                return result;
+        }
     }
     for (unsigned d = 3; d-- > 0;) {
         result.global[d] = std::min(

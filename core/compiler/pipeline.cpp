@@ -159,6 +159,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
         RUN(remove_dead_code, unit);
         // The second round sees which of the registers that the first left alone in a loop never change.
         for (int round = 0; round < 2; ++round) RUN(forward_values, unit);
+        if (variant.shape.has_small_buffers) RUN(step_offsets, unit);
         RUN(remove_dead_code, unit);
     }
     if (variant.form == Form::exact && tuning.loops_over_items) RUN(expand_private_atomics, unit);

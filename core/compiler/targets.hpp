@@ -100,7 +100,7 @@ struct Tuning {
     /// What `schedules` may offer: tiles, and counts of rows that go
     /// together, if their sums fit in so many registers.
     std::span<const TileShape> tile_shapes{};
-    std::array<unsigned, 2> jammed_rows{8, 4};
+    std::array<unsigned, 2> jammed_rows{4, 8};
     std::size_t most_jammed_sums = 16;
 
     std::span<const Tiling> tilings;

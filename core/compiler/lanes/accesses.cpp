@@ -51,7 +51,7 @@ void LaneWriter::blend_into(const Instruction& store, Value offset, std::int64_t
 }
 
 std::vector<Value> LaneWriter::either(const Instruction& it, Value condition, const Way& yes, const Way& no) {
-    if (condition->is_constant(1)) return yes();
+    if (condition->is(Opcode::constant)) return condition->bits != 0 ? yes() : no();
     std::vector<Register*> results(it.is(Opcode::load) ? it.access.lanes : 0);
     for (Register*& held : results) held = vector_register(it.type);
     const auto keep_all = [&](const std::vector<Value>& values) {

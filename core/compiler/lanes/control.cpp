@@ -1,5 +1,5 @@
 // Branches, loops, and what has to run for one lane after another.
-#include "compiler/ir/rewrite.hpp"
+#include "compiler/analysis/weight.hpp"
 #include "compiler/lanes/lane_writer.hpp"
 
 #include <utility>
@@ -129,7 +129,31 @@ void LaneWriter::loop(const Instruction& it) {
     LoopHints hints = it.hints;
     // Each copy of the body would have its own tests and slow paths, which take long to compile.
     if (own.remaining || hints.unroll) hints.unroll = own.remaining ? std::optional{1U} : std::nullopt;
-    b.loop(round, hints);
+    // The driver takes the test for a full vector out of short loops only, and within one it keeps scalar
+    // loads apart from their uses.
+    constexpr std::size_t longest_to_double = 120;
+    const auto is_masked = [&](Value x) {
+        return x->is(Opcode::load) && strides_.of(x).varies() && strides_.of(x->operands[0]).steps();
+    };
+    if (!own.remaining && !outer.is_full->is(Opcode::constant) && !contains(body, Opcode::loop) &&
+        weight_of(body) <= longest_to_double && std::ranges::any_of(body, is_masked)) {
+        const auto loop_under = [&](Mask mask) {
+            mask_ = mask;
+            b.loop(round, hints);
+        };
+        const Value always = b.constant(boolean, 1);
+        b.if_(
+             outer.is_full,
+             [&] {
+                 loop_under({always, always});
+             },
+             [&] {
+                 loop_under({outer.lanes, b.negation(always)});
+             })
+            ->bits = 1;
+    } else {
+        b.loop(round, hints);
+    }
     mask_ = outer;
     uneven_ = outer_loop;
     for (const auto& [held, result] : own.results) set(held, {b.get(result)});

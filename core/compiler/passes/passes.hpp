@@ -80,6 +80,8 @@ void expand_exact_sums(Unit& unit, const DeviceInfo& device);
 void merge_accesses(Unit& unit, unsigned wide_bytes);
 /// `words` is how many a work-item may have on their way.
 void load_ahead(Unit& unit, std::size_t words);
+/// No buffer may have 1 GiB or more.
+void step_offsets(Unit& unit);
 void hint_loops(Unit& unit, Form form, const Tuning& tuning);
 void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds);
 void find_shared_columns(Unit& unit);
