@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace lazycl::khronos {
 namespace {
@@ -123,10 +124,29 @@ void add_platform(Found& found, cl_platform_id platform, std::string_view only) 
     }
 }
 
+/// Some loaders cut OCL_ICD_FILENAMES apart where it lies, and a child process would then see only the first
+/// driver. This joins it again.
+class KeptDriverList {
+public:
+    KeptDriverList() = default;
+    KeptDriverList(const KeptDriverList&) = delete;
+    KeptDriverList& operator=(const KeptDriverList&) = delete;
+    ~KeptDriverList() {
+        if (place_ != nullptr && place_ == std::getenv(name) && text_ != place_)
+            std::ranges::copy(text_, place_);
+    }
+
+private:
+    static constexpr const char* name = "OCL_ICD_FILENAMES";
+    char* place_ = std::getenv(name);
+    std::string text_ = place_ != nullptr ? place_ : "";
+};
+
 } // namespace
 
 Found find_devices(bool (*fill_api)(), std::string_view only) {
     const LargeThreadStacks stacks;
+    const KeptDriverList drivers;
     Found found;
     if (!fill_api()) return found;
     try {

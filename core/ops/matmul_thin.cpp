@@ -58,7 +58,7 @@ Slab slab_for(std::size_t rows, std::size_t lines_to_a_unit) {
     if (rows == 1)
         return lines_to_a_unit > 64  ? Slab{1, 1, 32, 128}
                : lines_to_a_unit > 8 ? Slab{1, 1, 16, 256}
-                                     : Slab{1, 1, 8, 384};
+                                     : Slab{1, 1, 8, 512};
     if (lines_to_a_unit > 16) return {rows <= 4 ? 4U : 8U, 2, 32, 128};
     return {8, 1, 8, 512};
 }

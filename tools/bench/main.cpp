@@ -62,11 +62,7 @@ struct Flags {
 };
 
 int run(const Flags& flags, const std::vector<Benchmark>& benchmarks) {
-    // Some loaders cut this list in place, and a peer's process would then see only its first driver.
-    const char* listed = std::getenv("OCL_ICD_FILENAMES");
-    const std::string drivers = listed != nullptr ? listed : "";
     Context context{lazycl::Runtime{{.backend = flags.backend}}.device(), flags.smoke, flags.kernels};
-    if (!drivers.empty()) setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
     if (context.device.strict) throw lazycl::BackendUnavailable("the benchmarks need a GPU or PoCL");
     fmt::print("{}: {}, driver {}\n", context.device.backend, context.device.name, context.device.driver);
     const auto others = context.on_gpu() ? Benchmark::Devices::cpu : Benchmark::Devices::gpu;

@@ -189,6 +189,7 @@ void LaneWriter::lane_by_lane(const Instruction& it) {
             [&](Value lane) {
                 b.if_(b.make(Opcode::lane, boolean, {mask_.lanes, lane}), [&] { one_lane(lane); });
             });
+    parts_[&it].clear(); // a loop may be written twice
     for (Register* held : results) parts_[&it].push_back(b.get(held));
     if (!has_parts && !results.empty()) spreads_[&it] = {parts_[&it][0]};
 }

@@ -84,3 +84,15 @@ kernel void groups(ARGUMENTS) {
     }
     out[i] = tile[l > 0 ? l - 1 : 28] + kept[k[i] % 3] + counts[l & 3];
 }
+
+// Full vectors get a loop of their own, whose scalar loads step, also where their indices wrap on the way.
+kernel void counted_loops(ARGUMENTS) {
+    int i = get_global_id(0);
+    global const float* either = k[i] < 50 ? x : (global const float*)k;
+    float sum = 0, other = 0;
+    for (uint j = 0; j < n / 8; j++) {
+        sum += x[i] * x[2 * (j + 0x7ffffffdU) + 6] + x[n - 1 - (int)j];
+        other = fma(other, x[j], either[j]);
+    }
+    out[i] = sum + other;
+}

@@ -27,6 +27,7 @@ void check_lanes(const std::string& kernel, std::size_t group = 0) {
 
 BOOST_AUTO_TEST_CASE(lanes_that_are_left_out_touch_nothing) { check_lanes("guards"); }
 BOOST_AUTO_TEST_CASE(lanes_leave_loops_at_different_times) { check_lanes("uneven_loops"); }
+BOOST_AUTO_TEST_CASE(lanes_go_through_counted_loops_together) { check_lanes("counted_loops"); }
 BOOST_AUTO_TEST_CASE(lanes_have_their_own_arrays) { check_lanes("arrays_and_math"); }
 BOOST_AUTO_TEST_CASE(lanes_take_vectors_apart_and_put_them_together) { check_lanes("interleaved"); }
 BOOST_AUTO_TEST_CASE(lanes_run_between_barriers) { check_lanes("groups", 29); }

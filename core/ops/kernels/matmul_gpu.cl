@@ -11,6 +11,10 @@
 #define ITEMS (TILE_M * TILE_N / (ITEM_M * ITEM_N))
 #define A_QUADS (TILE_M * DEPTH / 4 / ITEMS)
 #define B_QUADS (TILE_N * DEPTH / 4 / ITEMS)
+#if A_QUADS * ITEMS * 4 != TILE_M * DEPTH || B_QUADS * ITEMS * 4 != TILE_N * DEPTH ||                        \
+    (DEPTH & (DEPTH - 1)) != 0
+#error The work-items must share a slab evenly, and its depth be a power of two.
+#endif
 // In quads. The spare one spreads the stores of one line over the banks.
 #define A_PITCH (TILE_M / 4 + 1)
 #define B_PITCH (TILE_N / 4 + 1)

@@ -6,6 +6,9 @@
 // Lines, rows and steps past the end repeat earlier ones, and are never used.
 
 #define QUADS (LINES * DEPTH / 4 / ITEMS)
+#if QUADS * ITEMS * 4 != LINES * DEPTH || LINES * ROWS > EACH * ITEMS
+#error The work-items must share a slab evenly, and be enough for its results.
+#endif
 #define X_ELEMENTS ((ROWS * DEPTH - 1) / ITEMS + 1)
 // In quads. The spare one spreads the lines over the banks.
 #define PITCH (DEPTH / 4 + 1)

@@ -165,6 +165,27 @@ BOOST_AUTO_TEST_CASE(thin_products_on_the_gpu_path, *boost::unit_test::precondit
     BOOST_CHECK_EQUAL(port->last_kernel.entry, "matmul_thin_gpu");
 }
 
+// `reference` runs these quickly, and would find an overrun or a race too.
+BOOST_AUTO_TEST_CASE(every_slab_and_tiling_of_a_gpu_in_both_types) {
+    const DeviceInfo& device = backend()->info();
+    if (!device.strict && device.kind != DeviceInfo::Kind::gpu) return;
+    const auto check = [](std::size_t units, const MatmulShape& shape) {
+        const auto port = std::make_shared<Disguise>(DeviceInfo::Kind::gpu);
+        port->claimed.strict = false;
+        port->claimed.compute_units = units;
+        check_product<float>(plain_runtime(port), shape);
+        check_product<double>(plain_runtime(port), shape);
+        BOOST_TEST(port->last_kernel.entry.find("gpu") != std::string::npos);
+    };
+    for (const std::size_t units : {1, 4, 16}) check(units, {1, 531, 70});
+    for (const std::size_t rows : {3, 7}) check(1, {rows, 261, 70});
+    check(16, {7, 531, 70});
+    // A lone group of each size.
+    for (const auto& [m, n] :
+         {std::pair<std::size_t, std::size_t>{31, 30}, {31, 62}, {63, 62}, {63, 126}, {127, 126}})
+        check(1, {m, 41, n});
+}
+
 BOOST_AUTO_TEST_CASE(batches_and_narrow_factors) {
     check_narrow_batch(plain_runtime(), {5, 7, 3, true, false, 4});
     check_narrow_batch(plain_runtime(), {5, 7, 3, false, true, 4, true}, true);
