@@ -96,10 +96,10 @@ Value update_under_lock(Builder& b, const Instruction& it, Object* locks) {
     if (it.access.space == AddressSpace::local && locks->bytes != 4)
         slot = b.add(
             slot, b.with(Opcode::multiply, b.with(Opcode::add, b.query(Builtin::get_group_id, 0), 1), 331));
-    const auto on_lock = [&](std::uint64_t value) {
+    const auto on_lock = [&](Value value) {
         Instruction swap{.opcode = Opcode::atomic, .type = i32, .builtin = Builtin::atomic_xchg};
         swap.operands = {b.with(Opcode::multiply, b.with(Opcode::bit_and, slot, lock_count - 1), 4),
-                         b.constant(i32, 0), b.constant(i32, value)};
+                         b.constant(i32, 0), value};
         swap.objects = {{locks}};
         swap.access = {AddressSpace::global, 4, 4};
         return b.emit(std::move(swap));
@@ -107,7 +107,7 @@ Value update_under_lock(Builder& b, const Instruction& it, Object* locks) {
     Register* old = b.routine.new_register(i64, "old");
     Register* state = b.routine.new_register(i32, "state");
     b.loop([&] {
-        b.set(state, on_lock(1));
+        b.set(state, on_lock(b.constant(i32, 1)));
         b.if_(b.equals(b.get(state), 0), [&] {
             b.act(Opcode::fence);
             // Plain loads might be served from a cache that other groups don't write to.
@@ -115,10 +115,14 @@ Value update_under_lock(Builder& b, const Instruction& it, Object* locks) {
             const Value high = b.bits_as(on_half(b, it, Builtin::atomic_or, 1, b.constant(i32, 0)), i64);
             b.set(old, b.apply(Opcode::bit_or, low, b.with(Opcode::shift_left, high, 32)));
             const Value next = updated(b, it, b.get(old));
-            for (const unsigned half : {0, 1})
-                on_half(b, it, Builtin::atomic_xchg, half, half_of(b, next, half));
+            // NVIDIA's fence holds only within a group, so the lock could be seen free before the halves have
+            // arrived. It is given up with a zero that seems to need what both exchanges return.
+            const Value first = on_half(b, it, Builtin::atomic_xchg, 0, half_of(b, next, 0));
+            const Value second = on_half(b, it, Builtin::atomic_xchg, 1, half_of(b, next, 1));
+            const Value zero = b.apply(Opcode::bit_and, b.apply(Opcode::bit_or, first, second),
+                                       b.hidden(b.constant(i32, 0)));
             b.act(Opcode::fence);
-            b.set(state, b.with(Opcode::add, on_lock(0), 1));
+            b.set(state, b.with(Opcode::add, on_lock(zero), 1));
         });
         b.if_(b.equals(b.get(state), 2), [&] { b.act(Opcode::break_); });
     });

@@ -110,6 +110,22 @@ BOOST_AUTO_TEST_CASE(wide_atomics_are_made_of_narrow_ones) {
     });
 }
 
+// Two kinds of atomic on one buffer take locks. On a GPU, many groups then meet at each.
+BOOST_AUTO_TEST_CASE(a_lock_passes_between_groups_with_its_data) {
+    const bool on_gpu = Runtime{}.device().kind == DeviceInfo::Kind::gpu;
+    const auto make = [&](const Runtime& lz) {
+        return std::vector{lz.call(R"(opencl1.2:(global ulong* bins) {
+            ulong x = get_global_id(0);
+            for (int i = 0; i < 4; ++i, x += 977) atom_add(&bins[x % 4096], x << 28);
+            if (get_global_id(0) == 0) atom_max(&bins[4096], x);
+        })",
+                                   {.global = on_gpu ? 1U << 19 : 1U << 12}, {out(4097)})};
+    };
+    BOOST_TEST(digests(Runtime{lacking("atomics64")}, make) ==
+                   digests(Runtime{{.backend = "reference"}}, make),
+               boost::test_tools::per_element());
+}
+
 BOOST_AUTO_TEST_CASE(constant_arguments_stay_within_the_limit) {
     const auto port = lacking("");
     port->claimed.name = port->claimed.vendor = "unknown";
