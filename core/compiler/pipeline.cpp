@@ -147,6 +147,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     supply(unit, lowered);
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
     if (workarounds.hide_complements) RUN(hide_complements, unit);
+    if (workarounds.hide_extremes) RUN(hide_extremes, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);

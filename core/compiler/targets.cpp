@@ -70,6 +70,7 @@ constexpr Workarounds for_nvidia{.gather_barriers = false,
                                  .vectorize_only_plain_loops = false,
                                  .keep_wrapping_loops_scalar = false,
                                  .hide_complements = false,
+                                 .hide_extremes = false,
                                  .lower_tuned_kernels = false};
 
 constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
@@ -80,6 +81,7 @@ constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
             .vectorize_only_plain_loops = is_intel,
             .hide_negative_zeros = false,
             .hide_complements = is_intel,
+            .hide_extremes = is_intel,
             .distrust_restrict = false,
             .heed_argument_limits = false,
             .lower_tuned_kernels = false};

@@ -31,6 +31,8 @@ struct Workarounds {
     bool hide_negative_zeros = true;
     /// It is shown no `~x`.
     bool hide_complements = true;
+    /// It is shown no integer `min` or `max`.
+    bool hide_extremes = true;
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
     /// into one load, and then forget that this may see a store to `out`.
     bool distrust_restrict = true;

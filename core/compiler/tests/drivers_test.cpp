@@ -154,3 +154,15 @@ BOOST_AUTO_TEST_CASE(a_sum_keeps_its_order) {
                                    {.global = 4}, {out(4), x, 1000})};
     });
 }
+
+BOOST_AUTO_TEST_CASE(a_clamp_by_an_id_is_stored_at_that_id) {
+    constexpr std::string_view code = R"(opencl1.2:(global ulong* out, global const ulong* x) {
+        const int i = get_global_id(0) - 1;
+        vstore4(clamp(vload4(1, x), vload4(0, x), i), i, out);
+    })";
+    check_as_it_is([&](const Runtime& lz) {
+        const Blob x = lz.generate<std::uint64_t>(8, [](std::size_t i) { return i << i % 2 * 40; });
+        return std::vector{
+            lz.call(code, {.global = 72, .offset = 8, .bounds = Bounds::off}, {out(std::size_t{4} * 80), x})};
+    });
+}
