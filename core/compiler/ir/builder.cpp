@@ -10,6 +10,11 @@ std::uint64_t alignment_after(std::uint64_t alignment, std::uint64_t step) {
     return step == 0 ? alignment : std::min(alignment, step & -step);
 }
 
+bool is_hidden_zero(const Instruction* value) {
+    if (value->is(Opcode::truncate)) value = value->operands[0];
+    return value->is(Opcode::query) && value->builtin == clc::Builtin::get_global_offset;
+}
+
 } // namespace
 
 Value Builder::emit(Instruction instruction) {
@@ -29,8 +34,11 @@ Value Builder::bits_as(Value a, ValueType type) {
 
 Value Builder::hidden(Value a) {
     const ValueType word = integer_of(bits_of(a->type) / 8);
+    const Value bits = bits_as(a, word);
+    // A second time would undo the first.
+    if (bits->is(Opcode::bit_xor) && std::ranges::any_of(bits->operands, is_hidden_zero)) return a;
     const Value zero = bits_as(query(Builtin::get_global_offset, 0), word);
-    return bits_as(apply(Opcode::bit_xor, zero, bits_as(a, word)), a->type);
+    return bits_as(apply(Opcode::bit_xor, zero, bits), a->type);
 }
 
 Address Builder::start_of(Object* object) {

@@ -199,6 +199,15 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
     CHECK_CHANGE(1, 0, "hide_narrow_integers", is(Opcode::sign_extend_low), "out[n] = (short)-i;");
 }
 
+BOOST_AUTO_TEST_CASE(what_two_workarounds_hide_stays_hidden) {
+    const auto hides = [](const Instruction& it) {
+        return it.is(Opcode::bit_xor) && it.operands[0]->is(Opcode::query);
+    };
+    const std::string code = "((global long*)out)[i] = min((long)n, -3L);";
+    CHECK_CHANGE(0, 1, "hide_extremes", hides, code, stranger);
+    CHECK_CHANGE(1, 1, "hide_widened_integers", hides, code, stranger);
+}
+
 BOOST_AUTO_TEST_CASE(a_negative_zero_is_hidden) {
     const auto shows_it = [](const Instruction& it) {
         return it.is(Opcode::select) && it.operands[1]->is_constant(1U << 31);
