@@ -8,20 +8,17 @@ typedef struct {
     uint4 used[8];
 } Header;
 
-kernel void start_sums(global Header* header, ulong word_step, uint element_step) {
-    if (get_global_id(0) != 0) return;
-    header->word_step = word_step;
-    header->element_step = element_step;
-    header->spacing = SPACING;
-    header->reciprocal = 65536 / SPACING + 1;
+// Writes all of the buffer: the header, and zeros.
+kernel void start_sums(global uint4* pieces, ulong word_step, uint element_step) {
+    size_t i = get_global_id(0);
+    uint4 steps = (uint4)(as_uint2(word_step), element_step, SPACING);
+    pieces[i] = i == 0 ? steps : (uint4)(i == 1 ? 65536 / SPACING + 1 : 0, 0, 0, 0);
 }
 
 // For close words, which can't tell addends that cancel from none. Only for a -0 or a NaN does that matter.
-kernel void start_close_sums(global Header* header, ulong word_step, uint element_step,
-                             global const Bits* starts) {
-    start_sums(header, word_step, element_step);
+kernel void watch_zeros(global Header* header, global const Bits* starts) {
     Bits start = starts[get_global_id(0)];
-    if (start == SIGN || (start & ~SIGN) > INFINITE) header->watches_zeros = 1;
+    if (start == SIGN || (start & ~SIGN) > INFINITE) atomic_or(&header->watches_zeros, 1);
 }
 
 #define WORD_AT(j) flags_word[((j) + 1) * (word_step / sizeof(WORD))]
@@ -32,7 +29,7 @@ kernel void start_close_sums(global Header* header, ulong word_step, uint elemen
 #define UNROLLED_IF_ALL(pragma) _Pragma("unroll 1")
 #endif
 
-// Adds each element's accumulator to its starting value.
+// Adds each element's accumulator to its starting value. With STARTS_AS_ZERO it reads none of those.
 kernel void round_sums(global Bits* elements, ulong word_step, uint element_step,
                        global const WORD* accumulators) {
     size_t i = get_global_id(0);
@@ -48,13 +45,16 @@ kernel void round_sums(global Bits* elements, ulong word_step, uint element_step
         end = 32 - clz(used);
         first = max(31 - (int)clz(used & -used), 0);
     }
-    Term start = term_of(elements[i]);
+    Term start = term_of(STARTS_AS_ZERO ? 0 : elements[i]);
     WORD any = 0;
     UNROLLED_IF_ALL("unroll 34")
     for (int j = first; j < end; j++) any |= WORD_AT(j);
     if (any != 0) flags |= NOT_MINUS_ZERO;
     // An element that had no addend keeps its bits, which need not be a number's.
-    if (flags == 0) return;
+    if (flags == 0) {
+        if (STARTS_AS_ZERO) elements[i] = 0;
+        return;
+    }
 
     // The digits that the sum can reach. It is under four times the most that its top word can count.
     int lowest = first * SPACING / 32, highest = ((end - 1) * SPACING + 65) / 32;

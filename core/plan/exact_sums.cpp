@@ -21,49 +21,52 @@ std::optional<std::uint64_t> most_addends(const Task& task) {
     return all;
 }
 
-/// Gives `adding` accumulators for the buffer of that parameter. The task that must come before it goes into
+/// Gives `adding` accumulators for the buffer of that parameter. The tasks that must come before it go into
 /// the schedule, and the one that must follow is returned.
 Task accumulate(Schedule& schedule, Task& adding, std::size_t parameter, const DeviceInfo& device) {
-    const Use result = adding.uses[parameter];
+    using compiler::Accumulators;
+    Use result = adding.uses[parameter];
     const Type type = adding.kernel->kernel->parameters[parameter].summed.value();
     const std::size_t elements = result.bytes / size_of(type);
-    const compiler::Accumulators layout{type, device, elements, most_addends(adding)};
+    const bool starts_as_zero = result.start == Start::zeros && result.bytes % size_of(type) == 0;
+    if (starts_as_zero) result.start = Start::anything;
+    const Accumulators layout{type, device, elements, most_addends(adding)};
     const std::string text = fmt::format("{}{}", compiler::exact_source(), accumulators_source);
     const std::string options =
-        fmt::format("-DBITS={} -DWORD={} -DWORDS={} -DSPACING={} -DHEADER_BYTES={}", 8 * size_of(type),
-                    layout.word_bytes == 8 ? "long" : "int", layout.words, layout.spacing,
-                    compiler::Accumulators::header_bytes);
-    const auto task = [&](std::string_view name, std::size_t items, const Use& output) {
+        fmt::format("-DBITS={} -DWORD={} -DWORDS={} -DSPACING={} -DHEADER_BYTES={} -DSTARTS_AS_ZERO={:d}",
+                    8 * size_of(type), layout.word_bytes == 8 ? "long" : "int", layout.words, layout.spacing,
+                    Accumulators::header_bytes, starts_as_zero);
+    const auto task = [&](std::string_view name, std::size_t items, std::vector<Use> uses) {
         return Task{.kernel = graph::kernel_source(
                         {.text = text, .name = name, .options = options, .bounds = Bounds::off}),
                     .fork = {.global = {items, 1, 1}},
-                    .uses = {output,
-                             {.kind = Use::Kind::constant, .offset = layout.word_step, .bytes = 8},
-                             {.kind = Use::Kind::constant, .offset = layout.element_step, .bytes = 4}},
+                    .uses = std::move(uses),
                     .first_call = adding.first_call,
                     .last_call = adding.last_call};
     };
-    const auto empty = static_cast<std::uint32_t>(schedule.buffers.size()), filled = empty + 1;
-    schedule.buffers.resize(filled + 1, {.bytes = layout.bytes});
+    std::uint32_t latest = none;
+    const auto next_state = [&] {
+        const auto buffer = static_cast<std::uint32_t>(schedule.buffers.size());
+        schedule.buffers.push_back({.bytes = layout.bytes});
+        const std::uint32_t source = std::exchange(latest, buffer);
+        return Use{.kind = Use::Kind::write,
+                   .start = source == none ? Start::anything : Start::copy,
+                   .buffer = buffer,
+                   .source = source,
+                   .bytes = layout.bytes};
+    };
+    const Use word_step{.kind = Use::Kind::constant, .offset = layout.word_step, .bytes = 8};
+    const Use element_step{.kind = Use::Kind::constant, .offset = layout.element_step, .bytes = 4};
 
-    const Use cleared{
-        .kind = Use::Kind::write, .start = Start::zeros, .buffer = empty, .bytes = layout.bytes};
-    if (layout.spacing == compiler::Accumulators::carrying || result.start != Start::copy) {
-        schedule.tasks.push_back(task("start_sums", 1, cleared));
-    } else {
-        schedule.tasks.push_back(task("start_close_sums", elements, cleared));
-        schedule.tasks.back().uses.push_back(
-            {.kind = Use::Kind::read, .buffer = result.source, .bytes = result.bytes});
-    }
-    adding.uses[parameter] = {.kind = Use::Kind::write,
-                              .start = Start::copy,
-                              .buffer = filled,
-                              .source = empty,
-                              .bytes = layout.bytes,
-                              .summed_bytes = result.bytes};
-    Task rounding = task("round_sums", elements, result);
-    rounding.uses.push_back({.kind = Use::Kind::read, .buffer = filled, .bytes = layout.bytes});
-    return rounding;
+    schedule.tasks.push_back(task("start_sums", layout.bytes / Accumulators::piece_bytes,
+                                  {next_state(), word_step, element_step}));
+    if (layout.spacing != Accumulators::carrying && result.start == Start::copy)
+        schedule.tasks.push_back(
+            task("watch_zeros", elements, {next_state(), {.buffer = result.source, .bytes = result.bytes}}));
+    adding.uses[parameter] = next_state();
+    adding.uses[parameter].summed_bytes = result.bytes;
+    return task("round_sums", elements,
+                {result, word_step, element_step, {.buffer = latest, .bytes = layout.bytes}});
 }
 
 } // namespace

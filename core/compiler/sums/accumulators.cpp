@@ -29,6 +29,7 @@ Accumulators::Accumulators(Type type, const DeviceInfo& device, std::size_t elem
     element_step = apart ? (words + 1) * word_bytes : word_bytes;
     word_step = apart ? word_bytes : (elements * word_bytes / line + 1) * line;
     bytes = header_bytes + (apart ? elements * element_step : (words + 1) * word_step);
+    bytes = (bytes + piece_bytes - 1) / piece_bytes * piece_bytes;
 }
 
 std::string_view exact_source() {

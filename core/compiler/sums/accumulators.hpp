@@ -38,6 +38,8 @@ struct Accumulators {
         alignas(16) std::uint32_t used[32];
     };
     static constexpr std::size_t header_bytes = 256;
+    /// The buffer is cleared in whole pieces of this size.
+    static constexpr std::size_t piece_bytes = 16;
     static constexpr unsigned carrying = 32;
 
     /// So many words of 32 bits hold any sum. exact.cl has them as DIGITS.
