@@ -18,11 +18,22 @@ struct Slot {
     std::vector<std::uint32_t> readers{};
 };
 
+/// By buffer: whether it is kept, or may be updated in place to become one that is.
+std::vector<bool> needs_exact_size(const Schedule& schedule) {
+    std::vector<bool> exact(schedule.buffers.size());
+    for (std::size_t i = 0; i < exact.size(); ++i) exact[i] = schedule.buffers[i].kept;
+    for (auto task = schedule.tasks.rbegin(); task != schedule.tasks.rend(); ++task)
+        for (const Use& use : task->uses)
+            if (use.kind == Use::Kind::write && use.start == Start::copy && exact[use.buffer])
+                exact[use.source] = true;
+    return exact;
+}
+
 class NetBuilder {
 public:
     NetBuilder(const Schedule& schedule, const DeviceInfo& device)
         : schedule_(schedule), last_uses_(schedule.last_uses()), queues_(assign_queues(schedule, device)),
-          slot_of_(schedule.buffers.size(), none), slots_(net_.next_id) {
+          exact_(needs_exact_size(schedule)), slot_of_(schedule.buffers.size(), none), slots_(net_.next_id) {
         net_.ops.reserve(schedule.tasks.size());
     }
 
@@ -51,19 +62,19 @@ private:
         return static_cast<std::uint32_t>(slots_.size() - 1);
     }
 
-    /// A kept buffer needs exactly its size. Another takes a slot within a factor of two, so that a small,
-    /// long-lived value can't tie up a large one.
-    std::uint32_t take_slot(const Buffer& buffer) {
+    /// A buffer that may have a larger slot takes one within a factor of two, so that a small, long-lived
+    /// value can't tie up a large one.
+    std::uint32_t take_slot(std::uint32_t buffer) {
+        const std::size_t bytes = schedule_.buffers[buffer].bytes;
         auto& idle = idle_[queues_[task_]];
-        auto found = idle.lower_bound(buffer.bytes);
-        if (found == idle.end() || found->first > (buffer.kept ? buffer.bytes : 2 * buffer.bytes)) {
-            if (found == idle.begin() || 2 * std::prev(found)->first < buffer.bytes)
-                return new_slot(buffer.bytes);
+        auto found = idle.lower_bound(bytes);
+        if (found == idle.end() || found->first > (exact_[buffer] ? bytes : 2 * bytes)) {
+            if (found == idle.begin() || 2 * std::prev(found)->first < bytes) return new_slot(bytes);
             --found;
         }
         const std::uint32_t slot = found->second;
         idle.erase(found);
-        slots_[slot].bytes = std::max(slots_[slot].bytes, buffer.bytes);
+        slots_[slot].bytes = std::max(slots_[slot].bytes, bytes);
         return slot;
     }
 
@@ -122,7 +133,7 @@ private:
             if (slots_[slot].in != none) net_.ins[slots_[slot].in].use = Net::In::Use::overwrite;
             return;
         }
-        slot_of_[use.buffer] = take_slot(schedule_.buffers[use.buffer]);
+        slot_of_[use.buffer] = take_slot(use.buffer);
         const LockPar target = lock(use.buffer, Lock::write, 0, use.bytes);
         if (use.start == Start::zeros) add_op({.kind = DependOp::Kind::zero, .args = {target}});
         if (use.start == Start::copy)
@@ -187,6 +198,7 @@ private:
     const Schedule& schedule_;
     const std::vector<std::uint32_t> last_uses_;
     const std::vector<std::uint8_t> queues_;
+    const std::vector<bool> exact_;
     Net net_;
     std::vector<std::uint32_t> slot_of_;
     std::vector<Slot> slots_;

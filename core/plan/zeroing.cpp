@@ -53,16 +53,14 @@ Task zero_ahead(Schedule& schedule, std::span<const Zeroed> outputs) {
 Schedule share_zeroing(Schedule schedule, const DeviceInfo& device, std::size_t memory_bytes) {
     if (device.strict || device.kind != DeviceInfo::Kind::gpu || device.parameter_bytes < 1024)
         return schedule;
-    // Work on another queue would have to wait for the launch, and a kept buffer needs memory of its exact
-    // size.
+    // Work on another queue would have to wait for the launch.
     const auto queues = assign_queues(schedule, device);
     const std::size_t room = std::max(memory_bytes / part_of_memory, least_bytes_in_a_launch);
     std::vector<Zeroed> all;
     for (std::size_t t = 0; t < schedule.tasks.size(); ++t)
         for (std::size_t i = 0; i < schedule.tasks[t].uses.size() && queues[t] == 0; ++i)
             if (const Use& use = schedule.tasks[t].uses[i];
-                use.kind == Use::Kind::write && use.start == Start::zeros &&
-                !schedule.buffers[use.buffer].kept && use.bytes != 0 &&
+                use.kind == Use::Kind::write && use.start == Start::zeros && use.bytes != 0 &&
                 use.bytes <= room / fewest_worth_a_launch && use.bytes % sizeof(std::uint32_t) == 0)
                 all.push_back({t, i, use.bytes});
 

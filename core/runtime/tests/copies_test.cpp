@@ -223,12 +223,16 @@ BOOST_AUTO_TEST_CASE(small_outputs_are_zeroed_together) {
     port->pose_as_gpu();
     const Runtime lz{port, {.fusion = Fusion::always}};
     Blob x = lz.wrap(counting(3));
-    for (std::size_t size = 4; size < 12; ++size)
+    Blob held;
+    for (std::size_t size = 4; size < 12; ++size) {
         x = lz.call("opencl1.2:(global int* out, global const int* x) { out[get_global_id(0)] = "
                     "x[get_global_id(0)] + 1; }",
                     {.global = size - 1, .math = Math::native}, {out(size), x});
+        if (size == 6) held = x;
+    }
     check_equal<int>(x, {8, 9, 10, 7, 6, 5, 4, 3, 2, 1, 0});
-    BOOST_TEST(port->zeroings == (lz.device().strict ? 8 : 1));
+    check_equal<int>(held, {3, 4, 5, 2, 1, 0});
+    BOOST_TEST(port->zeroings == (lz.device().strict ? 8 : 0));
     BOOST_TEST(port->copies == 0);
 }
 
