@@ -16,6 +16,7 @@ public:
         std::size_t bytes = 0;
         /// Of a value of up to 8 bytes, extended with zeros.
         std::uint64_t bits = 0;
+        bool operator==(const Argument&) const = default;
     };
 
     Call(const ForkSize& fork, std::vector<Argument> arguments)
@@ -32,6 +33,10 @@ public:
     /// For another call to have. If that consults it, so must this one.
     [[nodiscard]] const Argument& handed_on(std::size_t parameter) const { return arguments_[parameter]; }
     [[nodiscard]] bool was_consulted(std::size_t parameter) const { return consulted_[parameter]; }
+    /// It consults neither.
+    [[nodiscard]] bool equals(const Call& other) const {
+        return fork == other.fork && arguments_ == other.arguments_;
+    }
 
     /// `local` is set if the kernel observes its group, and all zero if not.
     ForkSize fork;

@@ -25,6 +25,7 @@ public:
     struct Launch {
         std::uint32_t op = 0;
         std::shared_ptr<const plan::Task> task;
+        /// Only its sizes count: later batches have other scalars.
         compiler::Call call;
         /// One for each step. Each step has a `compiler::FaultRecord`, from `offset` on.
         std::vector<std::shared_ptr<const compiler::Study>> studies;

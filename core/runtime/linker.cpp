@@ -264,8 +264,7 @@ void Linker::serve(Linked& linked, std::span<const Request> requests, std::span<
             dependent.loose = each.views.loose;
         if (dependent.scalars.empty() && !dependent.loose) continue;
         dependent.task = std::make_shared<const plan::Task>(*each.task);
-        if (!records_faults(each.fit.variant))
-            dependent.fit = std::make_shared<const compiler::Fit>(each.fit);
+        dependent.fit = std::make_shared<const compiler::Fit>(each.fit);
         linked.dependents.push_back(std::move(dependent));
     }
     linked.records.close(linked.net);
@@ -282,21 +281,37 @@ Linked Linker::link(plan::Net net, const plan::Schedule& schedule, std::span<con
     return linked;
 }
 
+/// Whether these scalars come to the launches that it has.
+bool Linker::serves(const Linked& linked, std::span<const std::byte> scalars, Effort effort) {
+    // A model's layers make the same calls, so the last few answers are kept.
+    constexpr std::size_t most_kept = 16;
+    std::vector<std::pair<const Linked::Dependent*, compiler::Call>> served;
+    return std::ranges::all_of(linked.dependents, [&](const Linked::Dependent& dependent) {
+        if (dependent.suits(scalars)) return true;
+        const plan::Task& task = *dependent.task;
+        if (dependent.loose && *dependent.loose != has_loose_view(task, scalars)) return false;
+        compiler::Call call = call_of(task, scalars);
+        for (const auto& [other, its_call] : served)
+            if (other->task->kernel == task.kernel && its_call.equals(call) && *other->fit == *dependent.fit)
+                return true;
+        const Request made = request(dependent.op, task, scalars, effort);
+        if (served.size() == most_kept) served.erase(served.begin());
+        if (task.kernel) served.emplace_back(&dependent, std::move(call));
+        return *dependent.fit == made.fit && (linked.is_provisional || !made.is_provisional);
+    });
+}
+
 std::optional<Linked> Linker::relink(const Linked& linked, std::span<const std::byte> scalars,
                                      Effort effort) {
-    std::vector<Request> requests;
-    bool serves = true;
-    for (const Linked::Dependent& dependent : linked.dependents) {
-        if (dependent.suits(scalars)) continue;
-        const Request& made = requests.emplace_back(request(dependent.op, *dependent.task, scalars, effort));
-        serves &= dependent.fit && *dependent.fit == made.fit &&
-                  dependent.loose.value_or(made.views.loose) == made.views.loose &&
-                  (linked.is_provisional || !made.is_provisional);
-    }
-    if (serves) return std::nullopt;
+    if (serves(linked, scalars, effort)) return std::nullopt;
     Linked other{linked.net, {}, linked.records};
-    std::ranges::copy_if(linked.dependents, std::back_inserter(other.dependents),
-                         [&](const Linked::Dependent& each) { return each.suits(scalars); });
+    std::vector<Request> requests;
+    for (const Linked::Dependent& dependent : linked.dependents) {
+        if (dependent.suits(scalars))
+            other.dependents.push_back(dependent);
+        else
+            requests.push_back(request(dependent.op, *dependent.task, scalars, effort));
+    }
     serve(other, requests, scalars);
     return other;
 }

@@ -25,8 +25,7 @@ struct Linked {
         std::vector<std::pair<std::size_t, std::uint64_t>> scalars;
         /// Of a task with views, if its code needs their starts aligned, or allows for their not being so.
         std::optional<bool> loose{};
-        /// Other scalars that come to this need no change. Null if it records faults, whose messages have
-        /// them.
+        /// Other scalars that come to this need no change.
         std::shared_ptr<const compiler::Fit> fit{};
         [[nodiscard]] bool suits(std::span<const std::byte> batch) const;
     };
@@ -93,6 +92,7 @@ private:
     [[nodiscard]] ExecutablePtr build(const Request& request) const;
     [[nodiscard]] std::vector<ExecutablePtr> executables_for(std::span<const Request> requests);
     void complete(Linked& linked, const Request& request, const Executable& executable) const;
+    [[nodiscard]] bool serves(const Linked& linked, std::span<const std::byte> scalars, Effort effort);
     void serve(Linked& linked, std::span<const Request> requests, std::span<const std::byte> scalars);
 
     OpenCL& port_;

@@ -201,6 +201,20 @@ BOOST_AUTO_TEST_CASE(a_cached_plan_follows_its_scalars_and_a_proven_batch_pays_n
     BOOST_TEST(lz.stats().plans == 2U);
 }
 
+BOOST_AUTO_TEST_CASE(one_of_several_like_calls_may_leave_its_bounds) {
+    const Runtime lz{{.fusion = Fusion::never}};
+    const auto run = [&](std::array<int, 3> shifts) {
+        Blob x = ints(lz, counting(8));
+        for (const int by : shifts) x = call(lz, "shift", 8, {out(8), x, 6, by}, Bounds::fault);
+        return x;
+    };
+    check_equal<int>(run({0, 0, 0}), {0, 1, 2, 3, 4, 5, 0, 0});
+    check_equal<int>(run({1, 1, 1}), {3, 4, 5, 6, 0, 0, 0, 0});
+    check_throws<KernelFault>([&] { lz.eval({run({1, 1, 3})}); }, {"work-item 5", "at byte 32"});
+    check_throws<KernelFault>([&] { lz.eval({run({2, 8, 2})}); }, {"out-of-bounds read"});
+    check_equal<int>(run({2, 2, 2}), {6, 7, 0, 0, 0, 0, 0, 0});
+}
+
 BOOST_AUTO_TEST_CASE(bounds_are_part_of_a_call_and_only_of_a_strict_kernel) {
     const Runtime lz;
     const Blob plain = gather(lz, {0}), zero = gather(lz, {0}, Bounds::zero);
