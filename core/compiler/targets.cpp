@@ -22,8 +22,9 @@ constexpr Tuning any_gpu{.wide_bytes = 16,
                          .shares_divisors = true,
                          .tile_shapes = modest_tile_shapes,
                          .tilings = modest_tilings};
-// Loops over items would use up the rounds that it allows.
-constexpr Tuning llvmpipe{.wide_bytes = 16, .selects_elements = true};
+// Loops over items would use up the rounds that it allows. It inlines every call and takes time by the square
+// of the result, so a work-item gets one element.
+constexpr Tuning llvmpipe{.selects_elements = true};
 constexpr Tuning any_cpu{.loops_over_items = true, .span = 16384, .span_items = 1};
 
 // Speeds are in TFLOP/s, on an H100.
