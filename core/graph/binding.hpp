@@ -21,11 +21,13 @@ template <class... Parts>
 template <class T>
 class Scratch {
 public:
-    explicit Scratch(std::size_t size) : many_(size > few_.size() ? size : 0), size_(size) {}
+    explicit Scratch(std::size_t size) : many_(size > few_.size() ? size : 0), size_(size) {
+        if (many_.empty()) std::fill_n(few_.begin(), size, T{});
+    }
     [[nodiscard]] std::span<T> span() { return {many_.empty() ? few_.data() : many_.data(), size_}; }
 
 private:
-    std::array<T, 16> few_{};
+    std::array<T, 16> few_;
     std::vector<T> many_;
     std::size_t size_;
 };

@@ -76,7 +76,7 @@ bool Blob::reproducible() const {
 std::string Blob::why_not_reproducible() const {
     const auto& output = output_when(*this, &graph::Output::judged);
     const graph::ForestLock lock;
-    return output.doubt ? *output.doubt : "";
+    return output.doubt ? output.doubt->text : "";
 }
 
 bool Blob::evaluated() const {

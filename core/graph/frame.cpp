@@ -57,8 +57,7 @@ std::vector<Blob> call_frame(const EnginePtr& engine, std::shared_ptr<const Scri
         Output& output = node->outputs()[i];
         output.bytes = outputs[i].bytes;
         output.type = outputs[i].type;
-        if (!outputs[i].doubt.empty())
-            output.add_doubt(std::make_shared<const std::string>(outputs[i].doubt));
+        if (!outputs[i].doubt.empty()) output.add_doubt(doubt_that(outputs[i].doubt));
         output.sized = output.judged = true;
     }
     Call call{std::move(node)};

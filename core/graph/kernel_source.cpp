@@ -88,9 +88,9 @@ std::string kernel_label(const clc::Kernel& kernel, const std::string& file) {
     return file.empty() || file_name == "<code>" ? name : fmt::format("{} ({})", name, file_name);
 }
 
-std::shared_ptr<const std::string> doubt_about(const clc::Kernel& kernel, const clc::Source& source) {
+Doubt doubt_about(const clc::Kernel& kernel, const clc::Source& source) {
     if (!source.native && !kernel.order_dependent) return nullptr;
-    return std::make_shared<const std::string>(fmt::format(
+    return doubt_that(fmt::format(
         "call to {}: {}", kernel_label(kernel, source.file),
         source.native ? "it has 'math = native', so its results are the vendor's compiler's choice."
                       : kernel.order_dependence));

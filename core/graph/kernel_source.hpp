@@ -1,6 +1,7 @@
 #pragma once
 
 #include "clc/kernel.hpp"
+#include "graph/doubt.hpp"
 
 #include <lazycl/recipe.hpp>
 
@@ -10,12 +11,12 @@
 
 namespace lazycl::graph {
 
-/// One kernel of a parsed program.
 /// What `clc::Kernel` says only of strict kernels.
 struct NativeMemory {
     std::size_t stack_bytes = 0, local_bytes = 0;
 };
 
+/// One kernel of a parsed program.
 struct KernelSource {
     std::shared_ptr<const clc::Module> module;
     const clc::Kernel* kernel = nullptr;
@@ -30,7 +31,7 @@ struct KernelSource {
     /// By parameter, for a native kernel alone: an output that is certainly left as it starts.
     std::vector<bool> only_read{};
     /// Why its results are not reproducible, or null if they are.
-    std::shared_ptr<const std::string> doubt{};
+    Doubt doubt{};
     Bounds bounds = Bounds::unset;
 
     /// The extents of its latest call, which the next is likely to repeat. Under the graph's lock.

@@ -2,6 +2,7 @@
 // It is held for bookkeeping alone: never around user code, a driver, or the destruction of a Blob or a Mem.
 #pragma once
 
+#include "graph/doubt.hpp"
 #include "graph/value.hpp"
 
 #include <lazycl/blob.hpp>
@@ -30,9 +31,6 @@ public:
     std::uint64_t pending_bytes = 0;
 };
 using EnginePtr = std::shared_ptr<Engine>;
-
-/// Why a result is not reproducible, in words for the user. All that is computed from it shares the text.
-using Doubt = std::shared_ptr<const std::string>;
 
 /// What a Blob points to.
 struct Output {
@@ -106,9 +104,9 @@ struct Node {
     State state = State::draft;
     Sharing sharing = Sharing::none;
     /// Every check has been made. Some wait for a host language's result or a by-value blob.
-    bool settled = false;
+    bool settled : 1 = false;
     /// A frame whose calls have been made one by one. See frame.hpp.
-    bool opened = false;
+    bool opened : 1 = false;
 
     [[nodiscard]] std::span<Output> outputs() { return {reinterpret_cast<Output*>(this + 1), output_count}; }
     [[nodiscard]] std::span<Operand> operands() {

@@ -141,7 +141,7 @@ Blob not_reproducible(const Blob& blob, std::string why) {
     Blob result = graph::leaf(graph::Handles::output(blob).node->engine, blob.type(),
                               host_mem({bytes.data(), bytes.size()}, bytes.owner()));
     // Nobody else can see it yet.
-    graph::Handles::output(result).add_doubt(std::make_shared<const std::string>(std::move(why)));
+    graph::Handles::output(result).add_doubt(graph::doubt_that(std::move(why)));
     graph::Handles::output(result).value->set_borrowed(graph::Handles::output(blob).value->is_borrowed());
     return result;
 }

@@ -31,8 +31,7 @@ Blob unreadable(const EnginePtr& engine, const BlobShape& shape) {
     };
     Blob blob = call_host(engine, {.run = refuse}, {}, KnownResult{shape.type, shape.bytes});
     const ForestLock lock;
-    if (!shape.doubt.empty())
-        Handles::output(blob).add_doubt(std::make_shared<const std::string>(shape.doubt));
+    if (!shape.doubt.empty()) Handles::output(blob).add_doubt(doubt_that(shape.doubt));
     return blob;
 }
 

@@ -46,7 +46,7 @@ Blob conclude(graph::ForestLock& lock, Node& node, const Blob& blob, bool reprod
     if (!from.value) return blob;
     graph::Output& output = node.outputs()[0];
     output.add_doubt(from.doubt);
-    if (!reproducible) output.add_doubt(std::make_shared<const std::string>(doubt_about_host_call(node)));
+    if (!reproducible) output.add_doubt(graph::doubt_that(doubt_about_host_call(node)));
     graph::take_value(lock, output, blob);
     lock.finish(node);
     return {};

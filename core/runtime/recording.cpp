@@ -83,7 +83,7 @@ private:
             if (!numbers.contains(&output)) return false;
             frame.results.push_back(numbers[&output]);
             recording_.output_shapes.push_back(
-                {output.bytes, output.type, output.doubt ? *output.doubt : ""});
+                {output.bytes, output.type, output.doubt ? output.doubt->text : ""});
         }
         return true;
     }
