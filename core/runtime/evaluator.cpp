@@ -41,6 +41,11 @@ Backend& Evaluator::backend_for(const graph::Node& node) {
     return *backends_.emplace_back(node.engine, engine_of(node.engine).backend()).second;
 }
 
+bool Evaluator::is_on_gpus() const {
+    return std::ranges::all_of(
+        backends_, [](const auto& each) { return each.second->port->info().kind == DeviceInfo::Kind::gpu; });
+}
+
 void Evaluator::check_cancelled() const {
     if (cancelled_ || (outcome.valid() && exiting())) throw Cancelled{"the evaluation was cancelled"};
 }

@@ -15,6 +15,9 @@ public:
     /// With `reading`, there is one root, and it is about to be read.
     void run(bool reading = false);
 
+    /// Whether all of its roots' backends are GPUs. Ask before it runs.
+    [[nodiscard]] bool is_on_gpus() const;
+
     // These two may be called from any thread.
     void cancel() { cancelled_ = true; }
     [[nodiscard]] Evaluation::Progress progress() const;

@@ -1,3 +1,4 @@
+#include "tests/posing_port.hpp"
 #include "tests/support.hpp"
 
 #include <lazycl/interrupt.hpp>
@@ -147,9 +148,8 @@ BOOST_AUTO_TEST_CASE(a_cancelled_evaluation_leaves_its_blobs_valid) {
     BOOST_TEST(slow.at<int>(0) == 2);
 }
 
-BOOST_AUTO_TEST_CASE(an_interrupted_wait_leaves_its_blobs_valid) {
+void check_interruptions(const Runtime& lz) {
     struct Stop {};
-    const Runtime lz;
     Gate gate{lz};
     const auto slow = add(lz, gate.blob, 1);
     {
@@ -169,6 +169,12 @@ BOOST_AUTO_TEST_CASE(an_interrupted_wait_leaves_its_blobs_valid) {
     for (int k = 0; k < 100; ++k) BOOST_TEST(add(lz, slow, k).at<int>(0) == 2 + k);
     const auto failing = lz.generate<int>(1, [](std::size_t) -> int { throw FileError{"no such number"}; });
     check_throws<FileError>([&] { lz.eval({failing}); }, {"no such number"});
+}
+
+BOOST_AUTO_TEST_CASE(an_interrupted_wait_leaves_its_blobs_valid) {
+    check_interruptions(Runtime{});
+    // With cores to spare, the waits for a GPU spin at first.
+    check_interruptions(Runtime{std::make_shared<PosingPort>()});
 }
 
 BOOST_AUTO_TEST_CASE(use_swaps_backends_with_blobs_alive) {
