@@ -149,6 +149,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     if (workarounds.hide_complements) RUN(hide_complements, unit);
     if (workarounds.hide_extremes) RUN(hide_extremes, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
+    if (workarounds.hide_ones) RUN(hide_ones, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
     if (workarounds.hide_widened_integers) RUN(hide_widened_integers, unit);

@@ -29,6 +29,8 @@ struct Workarounds {
     bool keep_wrapping_loops_scalar = true;
     /// It is shown no -0 that it could take for +0.
     bool hide_negative_zeros = true;
+    /// It is shown no bits of 1.0 or -1.0, beside which it would change the sign of a zero.
+    bool hide_ones = true;
     /// It is shown no `~x`.
     bool hide_complements = true;
     /// It is shown no integer `min` or `max`.

@@ -95,6 +95,7 @@ void watch_loops(Unit& unit, Lowered& lowered);
 void limit_constants(Unit& unit, std::size_t most);
 void hide_complements(Unit& unit);
 void hide_extremes(Unit& unit);
+void hide_ones(Unit& unit);
 void hide_negative_zeros(Unit& unit);
 void hide_receding_loops(Unit& unit);
 void hide_narrow_integers(Unit& unit);

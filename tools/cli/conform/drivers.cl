@@ -118,6 +118,14 @@ kernel void widened_comparisons(global int* out, int minus_five) {
     vstore2(convert_int2((long2)(min(wide, 2L), max(wide, -1L))), 2, out);
 }
 
+// The bits of 1.0 and -1.0, and of zeros.
+kernel void ones_or_zeros(global int* out, int no) {
+    out[0] = no ? 0xbf800000 : 0;
+    out[1] = no ? 0x3f800000 : 0x80000000;
+    out[2] = (no ? 0xbff0000000000000 : 0) >> 32;
+    out[3] = fma(no + 2.0f, no + 2.0f, -1.0f);
+}
+
 kernel void bytes_of_a_constant(global int* out) {
     uchar4 bytes = as_uchar4(0x04030201u);
     vstore4(convert_int4(bytes), 0, out);
