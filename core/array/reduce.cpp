@@ -1,10 +1,11 @@
-// Reductions. The tree is that of `op:sum`, in which every aligned span of 32 elements is a subtree.
+// Reductions. The tree is that of `op:sum`, in which every aligned span of 2^k elements is a subtree.
 #include "array/kernel.hpp"
 #include "array/refuse.hpp"
 
 #include <lazycl/ops.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace lazycl::array {
 namespace {
@@ -16,6 +17,12 @@ constexpr std::string_view choose_code = "opencl1.2:"
 #include "choose.cl.inc"
     ;
 constexpr std::int64_t reduced_span = 32;
+
+/// Twice the usual where that saves a pass.
+std::int64_t span_of_tree(std::int64_t length) {
+    const auto levels = static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(length - 1)));
+    return divide_up(levels, 6) < divide_up(levels, 5) ? 2 * reduced_span : reduced_span;
+}
 
 /// An array whose reduced axes are brought together, between the others.
 class Reduction {
@@ -50,11 +57,12 @@ public:
             return stored(lz(), lazycl::sum(lz(), block.blob, block.sizes[0]), shape_, dtype);
         DType from = x_.dtype();
         do {
-            const auto [outer, spans, inner] = after_pass(block);
+            const std::int64_t span = span_of_tree(block.sizes[1]);
+            const auto [outer, spans, inner] = after_pass(block, span);
             std::vector<Argument> arguments{out(outer * spans * inner)};
             block.pass(arguments);
             arguments.emplace_back(block.sizes[1]);
-            const std::string options = fmt::format("-D{} -DIN={}", macro, spelling_of(from));
+            const std::string options = fmt::format("-D{} -DIN={} -DSPAN={}", macro, spelling_of(from), span);
             const Launch launch = launch_of("tree", dtype, {inner, spans, outer}, options);
             block = Block::dense(lz().call(tree_code, launch, arguments), {outer, spans, inner});
             from = dtype;
@@ -75,7 +83,7 @@ public:
         Block block = lines();
         Blob indices;
         do {
-            const auto [outer, spans, inner] = after_pass(block);
+            const auto [outer, spans, inner] = after_pass(block, reduced_span);
             std::vector<Argument> arguments(2, out(outer * spans * inner));
             block.pass(arguments);
             if (indices) arguments.emplace_back(indices);
@@ -108,8 +116,8 @@ private:
         return block;
     }
 
-    static std::array<std::int64_t, 3> after_pass(const Block& block) {
-        return {block.sizes[0], divide_up(block.sizes[1], reduced_span), block.sizes[2]};
+    static std::array<std::int64_t, 3> after_pass(const Block& block, std::int64_t span) {
+        return {block.sizes[0], divide_up(block.sizes[1], span), block.sizes[2]};
     }
 
     std::string_view operation_;

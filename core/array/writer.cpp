@@ -53,10 +53,13 @@ public:
         write_sources(write_addresses());
         const std::string_view type = spelling_of(root_->dtype);
         if (packed_) line("{}4 pack;", type);
+        std::string values;
+        for (std::size_t i = 0; i < nodes_.size(); ++i)
+            fmt::format_to(std::back_inserter(values), "    {} v{} = {};\n", spelling_of(nodes_[i]->dtype), i,
+                           value_of(*nodes_[i], sources_[i]));
         for (int lane = 0; lane < (packed_ ? 4 : 1); ++lane) {
             if (packed_) line("{{ const int lane = {};", lane);
-            for (std::size_t i = 0; i < nodes_.size(); ++i)
-                line("{} v{} = {};", spelling_of(nodes_[i]->dtype), i, value_of(*nodes_[i], sources_[i]));
+            body_ += values;
             if (packed_) line("pack.s{} = v{}; }}", lane, nodes_.size() - 1);
         }
         packed_ ? line("*(global {}4*)(out + at0) = pack;", type)
