@@ -113,6 +113,8 @@ struct Lowered {
     std::vector<std::string> notes;
 };
 
+/// Whether the launch's second and third dimensions can be padded to few enough groups for the device.
+bool has_room_for_groups(const ForkSize& fork, const DeviceInfo& device);
 /// `fork.local` is set if the kernel observes its group, and all zero if not.
 Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo& device);
 

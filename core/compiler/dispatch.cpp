@@ -47,9 +47,16 @@ ForkSize split_into_runs(const Lowered& lowered, const ForkSize& counts, std::si
     return result;
 }
 
+/// The smallest group that leaves no more groups in any dimension than the device takes.
+Triple least_group(const Triple& global, const DeviceInfo& device) {
+    const std::size_t most_groups = target_for(device).tuning.most_groups;
+    return {1, std::bit_ceil(divide_up(global[1], most_groups)),
+            std::bit_ceil(divide_up(global[2], most_groups))};
+}
+
 /// A warp lies along the first dimension as far as that goes, and a group is otherwise a tile.
 Triple group_shape(const Triple& global, std::size_t items, const DeviceInfo& device) {
-    Triple shape{1, 1, 1};
+    Triple shape = least_group(global, device);
     const auto grow = [&](unsigned d, std::size_t most) {
         while (shape[0] * shape[1] * shape[2] < items && shape[d] < std::min(global[d], most) &&
                2 * shape[d] <= device.max_group_size[d])
@@ -130,14 +137,20 @@ Dispatch dispatch_form(const Lowered& lowered, const Fit& fit, const DeviceInfo&
 
 } // namespace
 
+bool has_room_for_groups(const ForkSize& fork, const DeviceInfo& device) {
+    if (target_for(device).tuning.loops_over_items) return true;
+    // No kernel is so hungry that a GPU would refuse it this many, which is less than any warp.
+    const std::size_t sure_items = device.private_bytes == 0 && device.max_group_items >= 64 ? 8 : 1;
+    const Triple least = least_group(fork.global, device);
+    return least[1] * least[2] <= sure_items && least[1] <= device.max_group_size[1] &&
+           least[2] <= device.max_group_size[2];
+}
+
 Form form_for(const clc::Kernel& kernel, const ForkSize& fork, const DeviceInfo& device) {
     if (kernel.observes_group) return Form::exact;
-    const Tuning tuning = target_for(device).tuning;
-    for (unsigned d = 0; d < 3; ++d) {
+    for (unsigned d = 0; d < 3; ++d)
         if (fork.global[d] >= id_limit || fork.offset[d] >= id_limit - fork.global[d]) return Form::flat;
-        // Any group may have to shrink to one work-item.
-        if (d > 0 && !tuning.loops_over_items && fork.global[d] > tuning.most_groups) return Form::flat;
-    }
+    if (!has_room_for_groups(fork, device)) return Form::flat;
     return kernel.elementwise && fork.dimensions == 1 && fork.offset[0] == 0 ? Form::wide : Form::padded;
 }
 

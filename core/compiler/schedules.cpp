@@ -42,8 +42,7 @@ public:
         for (const OuterLoop& outer : outer_loops(kernel()))
             found_.work += count_rounds(outer, probe) * fit_.fork.items();
 
-        const bool is_launchable =
-            on_cpu || std::max(fit_.fork.global[1], fit_.fork.global[2]) <= tuning_.most_groups;
+        const bool is_launchable = has_room_for_groups(fit_.fork, study_.device);
         if (!on_cpu && study_.kernel.loops) add_tiles(study_, call_, fit_, found_);
         if (is_launchable && study_.kernel.loops) add_jams();
         // A CPU's vectors need plain ids. A GPU gains from them only if they change which way its warps lie.

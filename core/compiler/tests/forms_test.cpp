@@ -78,11 +78,13 @@ BOOST_AUTO_TEST_CASE(queries_describe_the_users_launch) {
     check_forest([](const Runtime& lz) {
         const Launch launches[] = {{.global = 37, .offset = 5},
                                    {.global = {1, 70001}},
+                                   {.global = {1, 1, 140001}},
+                                   {.global = {1, 530001}},
                                    {.global = {33, 3, 2}, .offset = {1, 2, 3}},
                                    {.global = 37, .offset = std::size_t{1} << 40}};
         std::vector<Blob> blobs;
         for (const Launch& launch : launches)
-            blobs.push_back(run_kernel(lz, "where", launch, {out(70001), 1}));
+            blobs.push_back(run_kernel(lz, "where", launch, {out(530001), 1}));
         return blobs;
     });
 }
