@@ -81,7 +81,7 @@ constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
             .hide_widened_integers = false,
             .hide_receding_loops = false,
             .vectorize_only_plain_loops = is_intel,
-            .hide_negative_zeros = false,
+            .hide_negative_zeros = is_intel,
             .hide_ones = false,
             .hide_complements = is_intel,
             .hide_extremes = is_intel,

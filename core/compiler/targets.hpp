@@ -27,7 +27,7 @@ struct Workarounds {
     /// It makes none of a loop in which a number wraps at a few bits, as in `x[3 * i % 64]`. It may miss the
     /// wrap.
     bool keep_wrapping_loops_scalar = true;
-    /// It is shown no -0 that it could take for +0.
+    /// It is shown no -0 that it could take for +0, and no integer that it could turn into -0.
     bool hide_negative_zeros = true;
     /// It is shown no bits of 1.0 or -1.0, beside which it would change the sign of a zero.
     bool hide_ones = true;

@@ -1,7 +1,6 @@
-// NVIDIA's compiler gives +0 for the -0 of `c ? 1.0f : -0.0f`. It also comes to such a choice by itself, as
-// from
-// `-(float)(a < b)`. So it is shown no -0, no choice between two float constants, and no range of an integer
-// that becomes a float.
+// NVIDIA's compiler gives +0 for the -0 of `c ? 1.0f : -0.0f`, and comes to such a choice by itself, as from
+// `-(float)(a < b)`. Intel's gives -0 for `(float)(int)-0.5f`. So they are shown no -0, no choice between two
+// float constants, and no origin of an integer that becomes a float.
 //
 //     v1 = select c 1f -0f    ->    v1 = select c 1f (bitcast (0x80000000 ^ zero))
 #include "compiler/ir/rewrite.hpp"

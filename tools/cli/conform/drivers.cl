@@ -154,6 +154,11 @@ kernel void row_sums(global float* out, global const float* x, int n) {
     out[row] = sum;
 }
 
+kernel void truncated_to_zero(global int* out, float minus_half) {
+    out[0] = as_int((float)(int)minus_half);
+    out[1] = as_int((float)(uint)minus_half);
+}
+
 // Converting these is undefined in C, so a driver that folds it may drop the code around it.
 #define CONVERT_CONSTANTS(type)                                                                              \
     for (int i = 0; i < 9; i++) out[i] = 123;                                                                \

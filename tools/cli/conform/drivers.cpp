@@ -62,6 +62,7 @@ void check_float_shapes(Trial& trial) {
         trial.expect_equal("row_sums", sums,
                            trial.lz.call(drivers_code, {.global = rows, .local = group, .kernel = "row_sums"},
                                          {out(rows), trial.lz.wrap(terms), columns}));
+    check_kernel(trial, alone("truncated_to_zero"), {-0.5F}, {0, 0});
     check_kernel(trial, alone("float_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
 }
 
