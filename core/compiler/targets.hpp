@@ -18,7 +18,7 @@ struct Workarounds {
     bool gather_barriers = true;
     /// The driver is kept from doing arithmetic in 16 bits.
     bool hide_narrow_integers = true;
-    /// It isn't shown that a `long` which it compares was once an `int`.
+    /// It isn't shown that a `long` which it compares or divides was once an `int`.
     bool hide_widened_integers = true;
     /// It is kept from counting the rounds of a loop whose counter may move away from a `<=` or `>=` bound.
     bool hide_receding_loops = true;

@@ -116,6 +116,7 @@ kernel void widened_comparisons(global int* out, int minus_five) {
     const long wide = minus_five;
     vstore4((int4)(wide<0, wide <= -3, wide> - 3, wide >= 5), 0, out);
     vstore2(convert_int2((long2)(min(wide, 2L), max(wide, -1L))), 2, out);
+    out[6] = wide % 2;
 }
 
 // The bits of 1.0 and -1.0, and of zeros.
