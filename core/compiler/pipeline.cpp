@@ -102,6 +102,7 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
     RUN(remove_dead_code, unit);
     RUN(pair_sines, unit);
     if (target_.tuning.shares_divisors || target_.tuning.forced) RUN(share_divisors, unit);
+    RUN(hide_resized_floats, unit);
     RUN(link_math, unit, target_);
     if (target_.tuning.selects_elements) {
         RUN(select_elements, unit);
@@ -153,6 +154,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
     if (workarounds.hide_widened_integers) RUN(hide_widened_integers, unit);
+    if (workarounds.hide_zero) RUN(hide_zero, unit);
     RUN(forward_values, unit);
     RUN(remove_dead_code, unit);
     if (tuning.loops_over_items && variant.form == Form::padded) RUN(find_shared_columns, unit);

@@ -73,6 +73,7 @@ constexpr Workarounds for_nvidia{.gather_barriers = false,
                                  .hide_ones = false,
                                  .hide_complements = false,
                                  .hide_extremes = false,
+                                 .hide_zero = false,
                                  .lower_tuned_kernels = false};
 
 constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
@@ -85,6 +86,7 @@ constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
             .hide_ones = false,
             .hide_complements = is_intel,
             .hide_extremes = is_intel,
+            .hide_zero = !is_intel,
             .distrust_restrict = false,
             .heed_argument_limits = false,
             .lower_tuned_kernels = false};

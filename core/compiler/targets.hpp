@@ -31,10 +31,12 @@ struct Workarounds {
     bool hide_negative_zeros = true;
     /// It is shown no bits of 1.0 or -1.0, beside which it would change the sign of a zero.
     bool hide_ones = true;
-    /// It is shown no `~x`.
+    /// It is shown no integer's `~x` or `-x`.
     bool hide_complements = true;
     /// It is shown no integer `min` or `max`.
     bool hide_extremes = true;
+    /// It may know that a launch has no offset, so what is hidden from it rests on more than that.
+    bool hide_zero = true;
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
     /// into one load, and then forget that this may see a store to `out`.
     bool distrust_restrict = true;

@@ -1,7 +1,8 @@
-// Intel's CPU runtime gets `min(~x, y)` wrong, or crashes, when it makes one vector of several. So it isn't
-// shown that a number's bits are inverted.
+// Intel's CPU runtime gets `min(~x, y)` wrong, or crashes, when it makes one vector of several. It also gives
+// 0 for `-x >> 31` where x is the least `int`. So it isn't shown that an integer is inverted or negated.
 //
 //     v1 = bit_xor v0 -1    ->    v1 = bit_xor v0 (-1 ^ zero)
+//     v1 = subtract 0 v0    ->    v1 = subtract (0 ^ zero) v0
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -10,9 +11,13 @@ namespace lazycl::compiler {
 void hide_complements(Unit& unit) {
     for (Routine& routine : unit.routines) {
         rewrite(routine, [](Builder& b, Instruction& it) {
-            if (!is_integer(it.type) || (!it.is(Opcode::bit_xor) && !it.is(Opcode::subtract))) return keep;
-            for (Value& operand : it.operands)
-                if (operand->is_constant(all_ones(bits_of(it.type)))) operand = b.hidden(operand);
+            if (!is_integer(it.type)) return keep;
+            if (it.is(Opcode::subtract) && it.operands[0]->is_constant(0))
+                it.operands[0] = b.hidden(it.operands[0]);
+            if (it.is(Opcode::bit_xor) || it.is(Opcode::subtract) || it.is(Opcode::multiply) ||
+                it.is(Opcode::signed_divide))
+                for (Value& operand : it.operands)
+                    if (operand->is_constant(all_ones(bits_of(it.type)))) operand = b.hidden(operand);
             return keep;
         });
     }

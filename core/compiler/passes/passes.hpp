@@ -96,6 +96,8 @@ void limit_constants(Unit& unit, std::size_t most);
 void hide_complements(Unit& unit);
 void hide_extremes(Unit& unit);
 void hide_ones(Unit& unit);
+void hide_zero(Unit& unit);
+void hide_resized_floats(Unit& unit);
 void hide_negative_zeros(Unit& unit);
 void hide_receding_loops(Unit& unit);
 void hide_narrow_integers(Unit& unit);

@@ -127,6 +127,12 @@ kernel void ones_or_zeros(global int* out, int no) {
     out[3] = fma(no + 2.0f, no + 2.0f, -1.0f);
 }
 
+kernel void signs_of_negations(global int* out, int least) {
+    out[0] = -least >> 31;
+    out[1] = (short)-(short)(least >> 16) >> 15;
+    out[2] = -((long)least << 32) >> 63;
+}
+
 kernel void bytes_of_a_constant(global int* out) {
     uchar4 bytes = as_uchar4(0x04030201u);
     vstore4(convert_int4(bytes), 0, out);
@@ -158,6 +164,15 @@ kernel void row_sums(global float* out, global const float* x, int n) {
 kernel void truncated_to_zero(global int* out, float minus_half) {
     out[0] = as_int((float)(int)minus_half);
     out[1] = as_int((float)(uint)minus_half);
+}
+
+kernel void clamped_and_resized(global int* out, float a, double b, float c, float d) {
+    out[0] = signbit(a < 0 ? 0.0 : (double)a);
+    out[1] = as_int(b > 0 ? 0.0f : (float)b);
+    out[2] = as_long(sign((double)c)) >> 32;
+    out[3] = signbit(-c > 0 ? 0.0 : (double)c * 1.0);
+    ((global double*)out)[2] = d;
+    if (d < 0) ((global double*)out)[2] = 0;
 }
 
 // Converting these is undefined in C, so a driver that folds it may drop the code around it.

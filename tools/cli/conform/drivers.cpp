@@ -47,6 +47,7 @@ void check_integer_shapes(Trial& trial) {
     check_kernel(trial, alone("receding_counters"), {5}, std::vector<int>(6, 5));
     check_kernel(trial, alone("widened_comparisons"), {-5}, {1, 1, 0, 0, -5, -1, -1});
     check_kernel(trial, alone("ones_or_zeros"), {0}, {0, INT32_MIN, 0, 3});
+    check_kernel(trial, alone("signs_of_negations"), {INT32_MIN}, {-1, -1, -1});
     check_kernel(trial, alone("bytes_of_a_constant"), {}, {1, 2, 3, 4, 0x20001, 7});
     check_kernel(trial, alone("nested_blocks"), {1}, {1});
 }
@@ -67,6 +68,8 @@ void check_float_shapes(Trial& trial) {
 }
 
 void check_double_shapes(Trial& trial) {
+    check_kernel(trial, alone("clamped_and_resized"), {-0.0, -0.0, -0.0, -0.0},
+                 {1, INT32_MIN, INT32_MIN, 1, 0, INT32_MIN});
     check_kernel(trial, alone("double_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
 }
 
