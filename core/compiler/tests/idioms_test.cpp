@@ -34,10 +34,11 @@ constexpr std::array<std::string_view, edges> integer_edges{
     "16", "63", "64", "127", "128", "-256", "32767", "-32768", "65535", "0x1000001", "INT_MAX", "UINT_MAX",
     "0x100000000", "0x20000000000001", "0xbff0000000000000", "LONG_MAX", "LONG_MIN"};
 
-// @ is an operand of the type T, # one of any type, and $ a comparison's sign.
+// @ is an operand of the type T, # one of any type, S one that comes several times, and $ a comparison's sign.
 constexpr std::string_view any_forms[] = {
     "-@", "@ + @", "@ - @", "@ * @", "@ / @", "min(@, @)", "max(@, @)", "#", "#", "#", "#", "@ $ @", "!@",
-    "@ $ @ ? @ : @", "# $ 0 ? @ : @", "@ $ @ && @ $ @"};
+    "@ $ @ ? @ : @", "# $ 0 ? @ : @", "@ $ @ && @ $ @", "S $ 0 ? @ : (T)S", "S $ 0 ? (T)S : 0",
+    "S $ @ ? S : @", "S $ 0 ? -S : S", "(S + @) - S", "S * @ / S", "(T)S $ S", "S - S / @ * @", "S $ @ || S $ @"};
 constexpr std::string_view real_forms[] = {
     "fabs(@)", "trunc(@)", "floor(@)", "ceil(@)", "rint(@)", "round(@)", "sqrt(@)", "sign(@)", "fmin(@, @)",
     "fmax(@, @)", "copysign(@, @)", "fma(@, @, @)", "isnan(@)", "signbit(@)", "convert_T_rtz(#)"};
@@ -68,12 +69,14 @@ public:
         const auto operand = [&](const Kind& of) {
             return expression(of, depth - (depth > 1 && random_() % 3 == 0 ? depth : 1));
         };
+        const std::string shared = operand(random_() % 2 == 0 ? kind : one_of(kinds));
         std::string text;
         for (const char c : random_() % 2 == 0 ? one_of(any_forms)
                             : is_real          ? one_of(real_forms)
                                                : one_of(integer_forms))
             text += c == '@'   ? operand(kind)
                     : c == '#' ? operand(one_of(kinds))
+                    : c == 'S' ? shared
                     : c == '$' ? std::string{one_of(signs)}
                     : c == 'T' ? std::string{kind.name}
                                : std::string{c};
@@ -103,7 +106,7 @@ struct Program {
         code = "opencl1.2:(global ulong* out";
         for (const Kind& kind : std::span{kinds}.first(distinct_kinds))
             code += fmt::format(", global const {0}* {0}s", kind.name);
-        code += ") {\nsize_t i = get_global_id(0);\n";
+        code += ") {\nsize_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);\n";
         for (std::size_t k = 0; k < expressions_in_a_kernel; ++k) {
             const Kind& result = idioms.one_of(kinds);
             const std::string& text = expressions.emplace_back(idioms.expression(result, k % 3 == 0 ? 3 : 2));
@@ -120,10 +123,10 @@ struct Program {
     std::vector<std::string> expressions;
 };
 
-void check_program(const Program& program, const Runtime& lz, const Runtime& reference,
+void check_program(const Program& program, std::size_t row, const Runtime& lz, const Runtime& reference,
                    const std::vector<Argument>& arguments) {
     const auto results = [&](const Runtime& on) {
-        return on.call(program.code, {.global = pairs}, arguments).to_vector<std::uint64_t>();
+        return on.call(program.code, {.global = {row, pairs / row}}, arguments).to_vector<std::uint64_t>();
     };
     const auto expected = results(reference), got = results(lz);
     for (std::size_t k = 0; k < program.expressions.size(); ++k) {
@@ -142,18 +145,20 @@ void check_program(const Program& program, const Runtime& lz, const Runtime& ref
 // For a long run: compiler_test -t idioms_hold_at_the_edges -- KERNELS FIRST_SEED
 BOOST_AUTO_TEST_CASE(idioms_hold_at_the_edges) {
     const auto& suite = boost::unit_test::framework::master_test_suite();
-    const std::uint64_t count = suite.argc > 1 ? std::stoull(suite.argv[1]) : 2;
+    const std::uint64_t count = suite.argc > 1 ? std::stoull(suite.argv[1]) : 3;
     const std::uint64_t first = suite.argc > 2 ? std::stoull(suite.argv[2]) : 1;
     const Runtime reference{{.backend = "reference"}};
-    // As written for a GPU, it reaches a CPU's driver as scalars, and `reference` through our compiler.
+    // So that `reference` gets it through our compiler.
     const auto posing = std::make_shared<PosingPort>();
     posing->claimed.strict = false;
-    const std::array devices{Runtime{}, Runtime{posing}};
+    const Runtime lz, as_gpu{posing};
     std::vector<Argument> arguments{out(pairs * expressions_in_a_kernel)};
     for (const Kind& kind : std::span{kinds}.first(distinct_kinds))
         arguments.emplace_back(edge_table(reference, kind));
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         BOOST_TEST_INFO_SCOPE("seed " << seed);
-        check_program(Program{seed}, devices[seed % 2], reference, arguments);
+        // On a CPU, long rows run as vectors and short ones as scalars.
+        check_program(Program{seed}, seed % 2 == 0 ? pairs : 4, seed % 5 == 1 ? as_gpu : lz, reference,
+                      arguments);
     }
 }
