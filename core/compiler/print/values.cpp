@@ -131,8 +131,10 @@ std::string Printer::own_math(const Instruction& it, const std::string& x, const
     const std::string_view function = clc::info(it.builtin).name;
     if (it.builtin == Builtin::copysign) return fmt::format("copysign({}, {})", x, y);
     if (it.builtin == Builtin::fabs || it.builtin == Builtin::sqrt) return fmt::format("{}({})", function, x);
-    // PoCL 7.1 folds the four that round to an undefined value when the operand is a constant NaN.
-    return fmt::format("{1} != {1} ? {1} : {0}({1})", function, x);
+    // PoCL's four that round cast to an integer, which it folds to an undefined value for a constant NaN or
+    // infinity. From this limit on, every number is whole.
+    return fmt::format("fabs({1}) < {2} ? {0}({1}) : {1}", function, x,
+                       it.type == f32 ? "0x1p23f" : "0x1p52");
 }
 
 std::string Printer::atomic(const Instruction& it) {

@@ -164,6 +164,8 @@ kernel void row_sums(global float* out, global const float* x, int n) {
 kernel void truncated_to_zero(global int* out, float minus_half) {
     out[0] = as_int((float)(int)minus_half);
     out[1] = as_int((float)(uint)minus_half);
+    // Only the driver sees that this is a constant.
+    out[2] = as_int(rint(INFINITY < minus_half ? minus_half : INFINITY));
 }
 
 kernel void clamped_and_resized(global int* out, float a, double b, float c, float d) {
@@ -174,6 +176,8 @@ kernel void clamped_and_resized(global int* out, float a, double b, float c, flo
     ((global double*)out)[2] = d;
     if (d < 0) ((global double*)out)[2] = 0;
 }
+
+kernel void zero_over_zero(global int* out, int zero, double x) { out[0] = isnan(0.0 / zero * x); }
 
 // Converting these is undefined in C, so a driver that folds it may drop the code around it.
 #define CONVERT_CONSTANTS(type)                                                                              \

@@ -63,13 +63,14 @@ void check_float_shapes(Trial& trial) {
         trial.expect_equal("row_sums", sums,
                            trial.lz.call(drivers_code, {.global = rows, .local = group, .kernel = "row_sums"},
                                          {out(rows), trial.lz.wrap(terms), columns}));
-    check_kernel(trial, alone("truncated_to_zero"), {-0.5F}, {0, 0});
+    check_kernel(trial, alone("truncated_to_zero"), {-0.5F}, {0, 0, 0x7f800000});
     check_kernel(trial, alone("float_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
 }
 
 void check_double_shapes(Trial& trial) {
     check_kernel(trial, alone("clamped_and_resized"), {-0.0, -0.0, -0.0, -0.0},
                  {1, INT32_MIN, INT32_MIN, 1, 0, INT32_MIN});
+    check_kernel(trial, alone("zero_over_zero"), {0, 1}, {1});
     check_kernel(trial, alone("double_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
 }
 
