@@ -36,9 +36,12 @@ Value Builder::hidden(Value a) {
     const ValueType word = integer_of(bits_of(a->type) / 8);
     const Value bits = bits_as(a, word);
     // A second time would undo the first.
-    if (bits->is(Opcode::bit_xor) && std::ranges::any_of(bits->operands, is_hidden_zero)) return a;
+    if (is_hidden_zero(bits) ||
+        (bits->is(Opcode::bit_xor) && std::ranges::any_of(bits->operands, is_hidden_zero)))
+        return a;
     const Value zero = bits_as(query(Builtin::get_global_offset, 0), word);
-    return bits_as(apply(Opcode::bit_xor, zero, bits), a->type);
+    // A driver could follow a sum through a loop. A constant may be in an xor whose result is hidden too.
+    return bits_as(apply(a->is(Opcode::constant) ? Opcode::add : Opcode::bit_xor, zero, bits), a->type);
 }
 
 Address Builder::start_of(Object* object) {

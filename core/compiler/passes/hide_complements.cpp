@@ -1,8 +1,8 @@
 // Intel's CPU runtime gets `min(~x, y)` wrong, or crashes, when it makes one vector of several. It also gives
 // 0 for `-x >> 31` where x is the least `int`. So it isn't shown that an integer is inverted or negated.
 //
-//     v1 = bit_xor v0 -1    ->    v1 = bit_xor v0 (-1 ^ zero)
-//     v1 = subtract 0 v0    ->    v1 = subtract (0 ^ zero) v0
+//     v1 = bit_xor v0 -1    ->    v1 = bit_xor v0 (-1 + zero)
+//     v1 = subtract 0 v0    ->    v1 = subtract zero v0
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 

@@ -3,7 +3,7 @@
 // they are shown no -0, no dividend of 0, no choice between two float constants, and no origin of an integer
 // that becomes a float.
 //
-//     v1 = select c 1f -0f    ->    v1 = select c 1f (bitcast (0x80000000 ^ zero))
+//     v1 = select c 1f -0f    ->    v1 = select c 1f (bitcast (0x80000000 + zero))
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 

@@ -2,7 +2,7 @@
 // integers, and gives the zero the wrong sign. It comes to such choices by itself, from branches and by
 // inlining. So it is shown those bits nowhere, and no constant from which a function could make them.
 //
-//     v1 = select c 0xbf800000 0    ->    v1 = select c (0xbf800000 ^ zero) 0
+//     v1 = select c 0xbf800000 0    ->    v1 = select c (0xbf800000 + zero) 0
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 

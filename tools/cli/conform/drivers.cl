@@ -131,6 +131,7 @@ kernel void signs_of_negations(global int* out, int least) {
     out[0] = -least >> 31;
     out[1] = (short)-(short)(least >> 16) >> 15;
     out[2] = -((long)least << 32) >> 63;
+    out[3] = convert_half_rtz(~(least < 5));
 }
 
 kernel void bytes_of_a_constant(global int* out) {

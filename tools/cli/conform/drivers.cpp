@@ -47,7 +47,7 @@ void check_integer_shapes(Trial& trial) {
     check_kernel(trial, alone("receding_counters"), {5}, std::vector<int>(6, 5));
     check_kernel(trial, alone("widened_comparisons"), {-5}, {1, 1, 0, 0, -5, -1, -1});
     check_kernel(trial, alone("ones_or_zeros"), {0}, {0, INT32_MIN, 0, 3});
-    check_kernel(trial, alone("signs_of_negations"), {INT32_MIN}, {-1, -1, -1});
+    check_kernel(trial, alone("signs_of_negations"), {INT32_MIN}, {-1, -1, -1, -2});
     check_kernel(trial, alone("bytes_of_a_constant"), {}, {1, 2, 3, 4, 0x20001, 7});
     check_kernel(trial, alone("nested_blocks"), {1}, {1});
 }
