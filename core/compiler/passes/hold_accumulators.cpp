@@ -8,7 +8,7 @@
 //                                        set r (get r + x)
 //                                      store c[id] (get r)
 #include "compiler/analysis/affine.hpp"
-#include "compiler/ir/rewrite.hpp"
+#include "compiler/ir/loop_values.hpp"
 #include "compiler/passes/passes.hpp"
 
 #include <unordered_map>
@@ -24,15 +24,15 @@ ValueType accessed_type(const Instruction& access) {
     return access.is(Opcode::load) ? access.type : access.operands[2]->type;
 }
 
-class AccumulatorFinder {
+class AccumulatorFinder : public LoopValues {
 public:
     /// The accesses to one element. The first is made in each round that passes the loop's test.
     using Element = std::vector<Instruction*>;
 
-    explicit AccumulatorFinder(const Instruction& loop) : body_(loop.regions[0]) {
+    explicit AccumulatorFinder(const Instruction& loop)
+        : LoopValues(loop.regions[0]), body_(loop.regions[0]) {
         bool alone = true;
         walk(body_, [&](Instruction& it) {
-            inside_.insert(&it);
             if (it.is(Opcode::set)) changed_.insert(it.held);
             alone &= !it.is(Opcode::barrier) && !it.is(Opcode::fence) && !it.is(Opcode::atomic) &&
                      !it.is(Opcode::call);
@@ -50,15 +50,6 @@ public:
                 add_elements(std::exchange(accesses_[object], {}));
     }
 
-    /// The value as the first round will have it, computed before the loop.
-    Value at_start(Builder& b, Value value) {
-        if (!inside_.contains(value)) return value;
-        if (const auto found = copies_.find(value); found != copies_.end()) return found->second;
-        Instruction copy = *value;
-        for (Value& operand : copy.operands) operand = at_start(b, operand);
-        return copies_[value] = b.emit(std::move(copy));
-    }
-
     /// The `if` that may end the loop before a round does anything, if there is one.
     const Instruction* test = nullptr;
     std::vector<Element> elements;
@@ -70,7 +61,7 @@ private:
     }
 
     bool is_invariant(Value value, int& budget) const {
-        if (!inside_.contains(value)) return true;
+        if (!is_inside(value)) return true;
         if (value->is(Opcode::get)) return !changed_.contains(value->held);
         return --budget > 0 && value->is_pure() && std::ranges::all_of(value->operands, [&](Value operand) {
             return is_invariant(operand, budget);
@@ -97,10 +88,9 @@ private:
     }
 
     const Region& body_;
-    std::unordered_set<const Instruction*> inside_, certain_;
+    std::unordered_set<const Instruction*> certain_;
     std::unordered_set<const Register*> changed_;
     std::unordered_map<const Object*, std::vector<Instruction*>> accesses_;
-    std::unordered_map<const Instruction*, Value> copies_;
 };
 
 void hold(Builder& b, Instruction& loop, AccumulatorFinder& finder) {

@@ -6,7 +6,7 @@
 //       i = i + 1                                v1 = load a[offset]
 //                                                offset = offset + 4
 #include "compiler/analysis/affine.hpp"
-#include "compiler/ir/rewrite.hpp"
+#include "compiler/ir/loop_values.hpp"
 #include "compiler/passes/passes.hpp"
 
 #include <unordered_map>
@@ -19,12 +19,11 @@ namespace {
 constexpr std::int64_t longest_step = 1 << 20;
 
 /// How much the integers of a loop's body grow in each round, modulo their size.
-class Growth {
+class Growth : public LoopValues {
 public:
-    explicit Growth(const Region& body) {
+    explicit Growth(const Region& body) : LoopValues(body) {
         std::unordered_map<const Register*, std::optional<std::uint64_t>> steps;
         walk(body, [&](const Instruction& it) {
-            inside_.insert(&it);
             if (it.is(Opcode::set) && !steps.try_emplace(it.held, step_of(it, body)).second)
                 steps[it.held].reset();
         });
@@ -51,15 +50,6 @@ public:
         return step != 0 && std::abs(step) <= longest_step ? std::optional{step} : std::nullopt;
     }
 
-    /// The value as the first round will have it, computed before the loop.
-    Value at_start(Builder& b, Value value) {
-        if (!inside_.contains(value)) return value;
-        if (const auto found = copies_.find(value); found != copies_.end()) return found->second;
-        Instruction copy = *value;
-        for (Value& operand : copy.operands) operand = at_start(b, operand);
-        return copies_[value] = b.emit(std::move(copy));
-    }
-
 private:
     static std::optional<std::uint64_t> step_of(const Instruction& set, const Region& body) {
         const Instruction& next = *set.operands[0];
@@ -74,7 +64,7 @@ private:
     }
 
     [[nodiscard]] std::optional<std::uint64_t> of(Value value) const {
-        if (!inside_.contains(value)) return 0;
+        if (!is_inside(value)) return 0;
         const auto found = growth_.find(value);
         return found != growth_.end() ? std::optional{found->second} : std::nullopt;
     }
@@ -94,9 +84,7 @@ private:
             growth_[&it] = each[0] * it.operands[1]->bits;
     }
 
-    std::unordered_set<const Instruction*> inside_;
     std::unordered_map<const Instruction*, std::uint64_t> growth_;
-    std::unordered_map<const Instruction*, Value> copies_;
 };
 
 void step_loads(Builder& b, Region& body) {
