@@ -3,7 +3,7 @@
 #include "array/expression.hpp"
 #include "array/functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
