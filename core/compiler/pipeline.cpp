@@ -98,11 +98,12 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
     const std::size_t routines = unit.routines.size();
     RUN(narrow_doubles, unit);
     RUN(use_float_constants, unit);
+    if (target_.workarounds.hide_float_orders) RUN(hide_float_orders, unit);
     RUN(forward_values, unit);
     RUN(remove_dead_code, unit);
     RUN(pair_sines, unit);
     if (target_.tuning.shares_divisors || target_.tuning.forced) RUN(share_divisors, unit);
-    RUN(hide_resized_floats, unit);
+    if (target_.workarounds.hide_resized_floats) RUN(hide_resized_floats, unit);
     RUN(link_math, unit, target_);
     if (target_.tuning.selects_elements) {
         RUN(select_elements, unit);
@@ -149,6 +150,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
     if (workarounds.hide_complements) RUN(hide_complements, unit);
     if (workarounds.hide_extremes) RUN(hide_extremes, unit);
+    if (workarounds.hide_magnitudes) RUN(hide_magnitudes, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_ones) RUN(hide_ones, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);

@@ -86,6 +86,8 @@ constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
             .hide_ones = false,
             .hide_complements = is_intel,
             .hide_extremes = is_intel,
+            .hide_magnitudes = false,
+            .hide_float_orders = false,
             .hide_zero = !is_intel,
             .distrust_restrict = false,
             .heed_argument_limits = false,

@@ -35,6 +35,12 @@ struct Workarounds {
     bool hide_complements = true;
     /// It is shown no integer `min` or `max`.
     bool hide_extremes = true;
+    /// It is shown no integer's magnitude.
+    bool hide_magnitudes = true;
+    /// It can't tell how two floats compare, nor that a choice is of the lesser or the greater.
+    bool hide_float_orders = true;
+    /// It isn't shown that a `double` was once a `float`, or the reverse.
+    bool hide_resized_floats = true;
     /// It may know that a launch has no offset, so what is hidden from it rests on more than that.
     bool hide_zero = true;
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`

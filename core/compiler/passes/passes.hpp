@@ -95,6 +95,8 @@ void watch_loops(Unit& unit, Lowered& lowered);
 void limit_constants(Unit& unit, std::size_t most);
 void hide_complements(Unit& unit);
 void hide_extremes(Unit& unit);
+void hide_float_orders(Unit& unit);
+void hide_magnitudes(Unit& unit);
 void hide_ones(Unit& unit);
 void hide_zero(Unit& unit);
 void hide_resized_floats(Unit& unit);

@@ -114,6 +114,21 @@ BOOST_AUTO_TEST_CASE(a_chosen_zero_keeps_its_sign) {
     });
 }
 
+// NVIDIA's compiler decides some comparisons as if a magnitude were never a NaN. These functions compare too.
+BOOST_AUTO_TEST_CASE(a_magnitude_may_be_a_nan) {
+    constexpr std::string_view code = R"(opencl1.2:
+        #define BOTH(f) *out++ = f(fabs(*x++)), *out++ = f(-fabs(*x++))
+        kernel void magnitudes(global float* out, global const float* x) {
+            BOTH(acos), BOTH(acosh), BOTH(atan), BOTH(atanh), BOTH(cbrt), BOTH(cosh), BOTH(erf), BOTH(erfc);
+            BOTH(exp), BOTH(exp2), BOTH(expm1), BOTH(log), BOTH(log1p), BOTH(round), BOTH(rsqrt);
+            BOTH(sigmoid), BOTH(sin), BOTH(tanh), BOTH(convert_int_sat), BOTH(convert_ulong_sat_rte);
+        })";
+    check_as_it_is([&](const Runtime& lz) {
+        const Blob x = lz.wrap(std::vector(40, std::numeric_limits<float>::quiet_NaN()));
+        return std::vector{lz.call(code, {.global = 1}, {out(40), x})};
+    });
+}
+
 // PoCL would make vectors of the loop, and read on past element 63.
 BOOST_AUTO_TEST_CASE(an_index_wraps_at_a_few_bits) {
     check_as_it_is([](const Runtime& lz) {

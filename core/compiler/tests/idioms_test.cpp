@@ -24,7 +24,7 @@ constexpr std::size_t distinct_kinds = 9, edges = 32, pairs = edges * edges, exp
 // clang-format off
 constexpr std::array<std::string_view, edges> real_edges{
     "0.0", "-0.0", "1.0", "-1.0", "0.5", "-0.5", "2.0", "-2.5", "INFINITY", "-INFINITY", "NAN", "255.0",
-    "0x1p-149", "-0x1p-126", "0x1p-1074", "-0x1p-24", "0x1.fffffep-2", "-0x1.fffffep-1", "1.5", "0.1", "-3.0",
+    "0x1p-149", "-0x1p-126", "0x1p-1074", "-0x1p-24", "0x1.fffffep-2", "-0x1.fffffep-1", "as_float(0xffc12000)", "0.1", "-3.0",
     "0x1p23 - 0.5", "0x1p24", "0x1p31", "-0x1p31", "0x1p32", "0x1p52 + 1", "-0x1p63", "0x1p64", "65504.0",
     "FLT_MAX", "-DBL_MAX"};
 // The narrower types get the low bits. Some have the bits of 1.0 or -1.0.
@@ -33,18 +33,25 @@ constexpr std::array<std::string_view, edges> integer_edges{
     "16", "63", "64", "127", "128", "-256", "32767", "-32768", "65535", "0x1000001", "INT_MAX", "UINT_MAX",
     "0x100000000", "0x20000000000001", "0xbff0000000000000", "LONG_MAX", "LONG_MIN"};
 
-// @ is an operand of the type T, # one of any type, S one that comes several times, and $ a comparison's sign.
+// @ is an operand of the type T, # one of any type, and $ a comparison's sign. S, of any type, and X and Y, of
+// the type T, are operands that come several times. B is the number of T's highest bit.
 constexpr std::string_view any_forms[] = {
     "-@", "@ + @", "@ - @", "@ * @", "@ / @", "min(@, @)", "max(@, @)", "#", "#", "#", "#", "@ $ @", "!@",
     "@ $ @ ? @ : @", "# $ 0 ? @ : @", "@ $ @ && @ $ @", "S $ 0 ? @ : (T)S", "S $ 0 ? (T)S : 0",
-    "S $ @ ? S : @", "S $ 0 ? -S : S", "(S + @) - S", "S * @ / S", "(T)S $ S", "S - S / @ * @", "S $ @ || S $ @"};
+    "S $ @ ? S : @", "S $ 0 ? -S : S", "(S + @) - S", "S * @ / S", "(T)S $ S", "S - S / @ * @", "S $ @ || S $ @",
+    "X $ Y ? X : Y", "X $ Y ? Y : X", "!(X $ Y) ? Y : X", "X $ 0 ? 0 : X $ 1 ? 1 : X", "clamp(@, X, max(X, Y))",
+    "X * X", "max(X, (T)-X)", "X $ Y ? Y - X : X - Y", "X - Y $ 0 ? Y - X : X - Y", "X * (X $ 0 ? -1 : 1)",
+    "(X $ 0) - (X $ 0)", "X $ 0", "X $ Y == Y $ X"};
 constexpr std::string_view real_forms[] = {
-    "fabs(@)", "trunc(@)", "floor(@)", "ceil(@)", "rint(@)", "round(@)", "sqrt(@)", "sign(@)", "fmin(@, @)",
-    "fmax(@, @)", "copysign(@, @)", "fma(@, @, @)", "isnan(@)", "signbit(@)", "convert_T_rtz(#)"};
+    "fabs(@)", "fabs(@)", "trunc(@)", "floor(@)", "ceil(@)", "rint(@)", "round(@)", "sqrt(@)", "sign(@)",
+    "fmin(@, @)", "fmax(@, @)", "copysign(@, @)", "fma(@, @, @)", "isnan(@)", "signbit(@)", "convert_T_rtz(#)",
+    "-fabs(@)", "exp(@)", "log1p(@)", "fdim(@, @)", "step(@, @)", "isinf(@)", "X - floor(X)", "fmin(fmax(@, (T)0), (T)1)"};
 constexpr std::string_view integer_forms[] = {
     "~@", "@ & @", "@ | @", "@ ^ @", "@ % @", "@ << @", "@ >> @", "abs(@)", "clz(@)", "popcount(@)",
     "mul_hi(@, @)", "add_sat(@, @)", "sub_sat(@, @)", "hadd(@, @)", "rotate(@, @)", "abs_diff(@, @)",
-    "convert_T_sat(#)", "convert_T_sat_rte(#)", "as_int((float)#)", "as_long((double)#)"};
+    "convert_T_sat(#)", "convert_T_sat_rte(#)", "as_int((float)#)", "as_long((double)#)", "@ >> B",
+    "(X ^ X >> B) - (X >> B)", "(X + (X >> B)) ^ X >> B", "X $ 0 ? ~X + 1 : X", "X * (X >> B | 1)",
+    "(X ^ -(X < 0)) + (X < 0)", "X & -X", "X << Y >> Y", "X >> Y & @"};
 // clang-format on
 constexpr std::string_view signs[] = {"<", "<=", ">", ">=", "==", "!="};
 
@@ -69,6 +76,7 @@ public:
             return expression(of, depth - (depth > 1 && random_() % 3 == 0 ? depth : 1));
         };
         const std::string shared = operand(random_() % 2 == 0 ? kind : one_of(kinds));
+        const std::string twins[] = {operand(kind), operand(kind)};
         std::string text;
         for (const char c : random_() % 2 == 0 ? one_of(any_forms)
                             : is_real          ? one_of(real_forms)
@@ -76,6 +84,9 @@ public:
             text += c == '@'   ? operand(kind)
                     : c == '#' ? operand(one_of(kinds))
                     : c == 'S' ? shared
+                    : c == 'X' ? twins[0]
+                    : c == 'Y' ? twins[1]
+                    : c == 'B' ? std::to_string(8 * size_of(kind.type) - 1)
                     : c == '$' ? std::string{one_of(signs)}
                     : c == 'T' ? std::string{kind.name}
                                : std::string{c};

@@ -215,6 +215,26 @@ BOOST_AUTO_TEST_CASE(a_negative_zero_is_hidden) {
     CHECK_CHANGE(1, 0, "hide_negative_zeros", shows_it, "out[n] = i < 3 ? -0.0f : 1;");
 }
 
+BOOST_AUTO_TEST_CASE(what_floats_are_compared_with_is_hidden) {
+    const auto shows_constant = [](const Instruction& it) {
+        return it.is(Opcode::less) && it.operands[1]->is(Opcode::constant);
+    };
+    CHECK_CHANGE(1, 0, "hide_float_orders", shows_constant, "out[n] = x[i] < 3 ? x[i] : 3;");
+    const auto hides = [](const Instruction& it) {
+        return it.is(Opcode::math) && it.operands[0]->is(Opcode::bitcast);
+    };
+    CHECK_CHANGE(0, 1, "hide_float_orders", hides, "out[n] = exp(-fabs(x[i]));");
+    CHECK_CHANGE(0, 0, "hide_float_orders", hides, "out[n] = exp(-x[i]) + log(x[i] * 3);");
+}
+
+BOOST_AUTO_TEST_CASE(a_magnitude_is_hidden) {
+    const auto shows_it = [](const Instruction& it) {
+        return (it.is(Opcode::subtract) && it.operands[0]->is_constant(0)) ||
+               (it.is(Opcode::signed_less) && it.operands[1]->is_constant(0));
+    };
+    CHECK_CHANGE(2, 0, "hide_magnitudes", shows_it, "out[n] = abs(i);");
+}
+
 BOOST_AUTO_TEST_CASE(a_complement_is_hidden) {
     const auto shows_it = [](const Instruction& it) {
         return it.is(Opcode::bit_xor) && !it.operands[0]->is(Opcode::truncate) &&

@@ -134,6 +134,14 @@ kernel void signs_of_negations(global int* out, int least) {
     out[3] = convert_half_rtz(~(least < 5));
 }
 
+// The magnitude of the least number is negative.
+kernel void least_magnitudes(global int* out, int a, int b, int c, int d, int seven) {
+    out[0] = (int)abs(a) % seven;
+    out[1] = max(b, -b) % seven;
+    out[2] = ((c ^ c >> 31) - (c >> 31)) % seven;
+    out[3] = add_sat((long)seven, (long)abs((long)d << 32)) >> 32;
+}
+
 kernel void bytes_of_a_constant(global int* out) {
     uchar4 bytes = as_uchar4(0x04030201u);
     vstore4(convert_int4(bytes), 0, out);
@@ -167,6 +175,17 @@ kernel void truncated_to_zero(global int* out, float minus_half) {
     out[1] = as_int((float)(uint)minus_half);
     // Only the driver sees that this is a constant.
     out[2] = as_int(rint(INFINITY < minus_half ? minus_half : INFINITY));
+}
+
+kernel void unordered_floats(global int* out, float minus_zero, int nan_bits) {
+    const float nan = as_float(nan_bits);
+    out[0] = as_int(minus_zero < 0 ? minus_zero : 0);
+    out[1] = as_int(nan > 0 ? 0 : nan);
+    out[2] = as_int(nan < 1 ? 1 : nan);
+    out[3] = fabs(nan) >= 0;
+    out[4] = fabs(nan) > -2.5f;
+    out[5] = as_int(sign(fabs(nan)));
+    out[6] = -fabs(nan) < 2.5f;
 }
 
 kernel void clamped_and_resized(global int* out, float a, double b, float c, float d) {

@@ -48,6 +48,8 @@ void check_integer_shapes(Trial& trial) {
     check_kernel(trial, alone("widened_comparisons"), {-5}, {1, 1, 0, 0, -5, -1, -1});
     check_kernel(trial, alone("ones_or_zeros"), {0}, {0, INT32_MIN, 0, 3});
     check_kernel(trial, alone("signs_of_negations"), {INT32_MIN}, {-1, -1, -1, -2});
+    check_kernel(trial, alone("least_magnitudes"), {INT32_MIN, INT32_MIN, INT32_MIN, INT32_MIN, 7},
+                 {-2, -2, -2, INT32_MIN});
     check_kernel(trial, alone("bytes_of_a_constant"), {}, {1, 2, 3, 4, 0x20001, 7});
     check_kernel(trial, alone("nested_blocks"), {1}, {1});
 }
@@ -64,6 +66,8 @@ void check_float_shapes(Trial& trial) {
                            trial.lz.call(drivers_code, {.global = rows, .local = group, .kernel = "row_sums"},
                                          {out(rows), trial.lz.wrap(terms), columns}));
     check_kernel(trial, alone("truncated_to_zero"), {-0.5F}, {0, 0, 0x7f800000});
+    check_kernel(trial, alone("unordered_floats"), {-0.0F, 0x7fc12345},
+                 {0, 0x7fc12345, 0x7fc12345, 0, 0, 0, 0});
     check_kernel(trial, alone("float_constants"), {}, {0, 0, 0, 0, 0, -1, -1, -1, 7});
 }
 
