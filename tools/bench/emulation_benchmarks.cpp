@@ -52,7 +52,8 @@ Rows emulation(Context& context) {
     for (const Emulated& work : emulations) {
         const auto [own, expected] = run_without(context, work, "");
         const auto [ours, got] = run_without(context, work, work.without);
-        const std::string name = fmt::format("no {}: {:.15}", work.without, work.step);
+        const std::string_view step = work.step;
+        const std::string name = fmt::format("no {}: {}", work.without, step.substr(0, step.find("(&")));
         if (got != expected) throw std::runtime_error(name + " gave other bits");
         rows.push_back({name, ours, "the device's own", own, cost_at_most({})});
     }
