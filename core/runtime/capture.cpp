@@ -22,9 +22,10 @@ public:
         outline_.operands.reserve(usual_operands * nodes.size());
         outline_.buffers.reserve(nodes.size() + usual_operands);
         capture_.outputs.reserve(outline_.buffers.capacity());
-        capture_.scalars.reserve(usual_operands * sizeof(std::uint64_t) * nodes.size());
+        capture_.scalars.resize(usual_operands * sizeof(std::uint64_t) * nodes.size());
         reads_.reserve(outline_.buffers.capacity());
         for (Node* node : nodes) add(*node);
+        capture_.scalars.resize(scalar_bytes_);
         for (std::size_t i = 0; i < reads_.size(); ++i)
             decide_fate(outline_.buffers[i], *capture_.outputs[i], reads_[i]);
     }
@@ -68,8 +69,9 @@ private:
 
     std::span<std::byte> new_scalar(plan::Outline::Operand& operand, std::size_t bytes) {
         auto& scalars = capture_.scalars;
-        operand.number = scalars.size();
-        scalars.resize(scalars.size() + (bytes + 7) / 8 * 8);
+        operand.number = scalar_bytes_;
+        scalar_bytes_ += (bytes + 7) / 8 * 8;
+        if (scalar_bytes_ > scalars.size()) scalars.resize(scalar_bytes_);
         return std::span{scalars}.subspan(operand.number, bytes);
     }
 
@@ -204,6 +206,8 @@ private:
     Capture& capture_;
     plan::Outline& outline_;
     std::vector<Reads> reads_;
+    /// How much of `Capture::scalars` is in use.
+    std::size_t scalar_bytes_ = 0;
     std::unordered_map<const void*, std::uint32_t> kernel_indices_;
 };
 

@@ -59,10 +59,13 @@ void Stages::visit(Node& root) {
     if (!is_listed(root)) path.push_back({&root, 0});
     while (!path.empty()) {
         Node& node = *path.back().node;
-        const std::uint32_t turn = path.back().turn++;
-        if (turn <= node.operand_count) {
+        Node* next = nullptr;
+        for (std::uint32_t& turn = path.back().turn; next == nullptr && turn <= node.operand_count; ++turn) {
             Node* input = turn == 0 ? tallest_pending_input(node) : pending_input(node.operands()[turn - 1]);
-            if (input != nullptr && !is_listed(*input)) path.push_back({input, 0});
+            if (input != nullptr && !is_listed(*input)) next = input;
+        }
+        if (next != nullptr) {
+            path.push_back({next, 0});
             continue;
         }
         levels_.push_back(level_of(node));

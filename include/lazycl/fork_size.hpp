@@ -16,7 +16,14 @@ struct ForkSize {
 
     [[nodiscard]] constexpr std::size_t items() const { return global[0] * global[1] * global[2]; }
     [[nodiscard]] constexpr std::size_t group_items() const { return local[0] * local[1] * local[2]; }
-    bool operator==(const ForkSize&) const = default;
+    /// Written out, since arrays are compared by calls to `memcmp`, and this runs twice for each kernel call.
+    constexpr bool operator==(const ForkSize& other) const {
+        std::size_t difference = dimensions ^ other.dimensions;
+        for (std::size_t d = 0; d < 3; ++d)
+            difference |=
+                (global[d] ^ other.global[d]) | (local[d] ^ other.local[d]) | (offset[d] ^ other.offset[d]);
+        return difference == 0;
+    }
 };
 
 } // namespace lazycl
