@@ -16,7 +16,7 @@ using namespace lazycl::compiler;
 struct Outcome {
     /// Accesses on the quick paths: of neighbours, at a fixed distance, and with an offset for each lane.
     int dense = 0, strided = 0, scattered = 0;
-    int scalar_loads = 0, vector_fmas = 0, lane_by_lane = 0, wrap_tests = 0;
+    int scalar_loads = 0, stepped_loads = 0, vector_fmas = 0, lane_by_lane = 0, wrap_tests = 0;
     std::size_t lanes = 0, routines = 0;
     bool shares_columns = false;
     std::string notes;
@@ -42,6 +42,7 @@ Outcome outcome_of(const std::string& body, const Case& given = {}) {
     Outcome seen;
     const auto count = [&](const Instruction& it) {
         seen.scalar_loads += it.is(Opcode::load) ? 1 : 0;
+        seen.stepped_loads += it.is(Opcode::load) && it.operands[0]->is(Opcode::get) ? 1 : 0;
         seen.vector_fmas += it.is(Opcode::fma) && it.lanes > 1 ? 1 : 0;
         seen.lane_by_lane +=
             it.is(Opcode::loop) && contains(it, Opcode::lane) && !contains(it.regions[0], Opcode::loop) ? 1
@@ -88,6 +89,14 @@ BOOST_AUTO_TEST_CASE(accesses_follow_the_steps_of_their_offsets) {
 BOOST_AUTO_TEST_CASE(an_int_index_is_tested_for_wrapping_only_in_large_buffers) {
     BOOST_TEST(outcome_of(work + "out[i + n] = y;").wrap_tests == 0);
     BOOST_TEST(outcome_of(work + "out[i + n] = y;", {.buffer_bytes = std::size_t{1} << 34}).wrap_tests == 1);
+}
+
+BOOST_AUTO_TEST_CASE(scalar_loads_step_only_through_small_buffers) {
+    const std::string body =
+        "float s = 0; for (int j = 0; j < n; j++) s += x[j] * x[j * n + i] + x[n - j]; out[i] = s;";
+    // Two in the loop for full vectors, and two in that for the last.
+    BOOST_TEST(outcome_of(body).stepped_loads == 4);
+    BOOST_TEST(outcome_of(body, {.buffer_bytes = std::size_t{1} << 34}).stepped_loads == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_counter_under_a_mask_stays_scalar) {

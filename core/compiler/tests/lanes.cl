@@ -90,9 +90,7 @@ kernel void counted_loops(ARGUMENTS) {
     int i = get_global_id(0);
     global const float* either = k[i] < 50 ? x : (global const float*)k;
     float sum = 0, other = 0;
-    for (uint j = 0; j < n / 8; j++) {
-        sum += x[i] * x[2 * (j + 0x7ffffffdU) + 6] + x[n - 1 - (int)j];
-        other = fma(other, x[j], either[j]);
-    }
+    for (uint j = 0; j < n / 8; j++) sum += x[i] * x[2 * (j + 0x7ffffffdU) + 6] + x[n - 1 - (int)j];
+    for (uint j = 0; j < n / 8; j++) other = fma(other, x[j], either[j]);
     out[i] = sum + other;
 }
