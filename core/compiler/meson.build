@@ -19,7 +19,7 @@ compiler_sources = files(
   'passes/hide_receding_loops.cpp', 'passes/hide_widened_integers.cpp', 'passes/hint_loops.cpp',
   'passes/hold_accumulators.cpp', 'passes/hide_extremes.cpp', 'passes/load_ahead.cpp', 'passes/step_offsets.cpp',
   'passes/hide_ones.cpp', 'passes/hide_resized_floats.cpp', 'passes/hide_zero.cpp',
-  'passes/hide_float_orders.cpp', 'passes/hide_magnitudes.cpp',
+  'passes/hide_float_orders.cpp', 'passes/hide_magnitudes.cpp', 'passes/join_warps.cpp',
   'passes/inline_calls.cpp', 'passes/jam_rows.cpp', 'passes/join_branches.cpp', 'passes/keep_loops_scalar.cpp',
   'passes/launch_groups.cpp', 'passes/launch_items.cpp', 'passes/launch_tiles.cpp', 'passes/limit_constants.cpp',
   'passes/link_math.cpp', 'passes/merge_accesses.cpp', 'passes/narrow_doubles.cpp', 'passes/outline_entry.cpp',

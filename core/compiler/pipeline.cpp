@@ -193,7 +193,8 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
         RUN(stage_loops, unit, variant.tile);
         simplify(unit);
         RUN(launch_tiles, unit, variant.tile);
-        if (target_.workarounds.gather_barriers) RUN(gather_barriers, unit, target_, false);
+        if (target_.workarounds.gather_barriers || kernel.sums_exactly)
+            RUN(gather_barriers, unit, target_, false);
     } else if (lowered.form == Form::wide) {
         RUN(launch_wide, unit, kernel, lowered.width);
     } else {

@@ -192,7 +192,8 @@ void gather_barriers(Unit& unit, const Target& target, bool uneven) {
     }
     const bool may_part = unit.checked && data_leads_to_barriers(kernel);
     if (!unit.irregular) mark_agreed_branches(kernel);
-    if (!uneven && !may_part && !needs_gathering(kernel, unit.irregular, target)) {
+    if (!uneven && !may_part && !needs_gathering(kernel, unit.irregular, target) &&
+        (target.tuning.loops_over_items || join_warps(unit))) {
         walk(kernel.body, [](Instruction& it) {
             if (it.is(Opcode::barrier)) it.bits = 0;
         });
