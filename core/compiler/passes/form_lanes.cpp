@@ -26,6 +26,8 @@ constexpr std::size_t short_loop = 250;
 constexpr std::size_t most_instructions = 6000;
 constexpr std::uint64_t most_private_bytes = 1 << 16;
 constexpr double least_gain = 1.25;
+/// Indices from such a quotient cost a vector a gather in each round, where scalar code only steps a pointer.
+constexpr double least_gain_if_finely_divided = 2;
 
 std::size_t instructions_in(const Region& region) {
     std::size_t count = 0;
@@ -72,7 +74,7 @@ public:
         if (instructions_ + size > most_instructions) return alone("vectors would take too long to compile");
         if (!tuning_.forced &&
             gain_from_lanes(items, Strides(items, liveness_, lanes, variant_.divides_finely), lanes) <
-                least_gain)
+                (variant_.divides_finely ? least_gain_if_finely_divided : least_gain))
             return alone("vectors would gain little");
         private_bytes_ += bytes;
         instructions_ += size;

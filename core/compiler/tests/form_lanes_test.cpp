@@ -26,6 +26,7 @@ struct Case {
     ForkSize fork{1, {1024, 1, 1}, {32, 1, 1}};
     std::size_t buffer_bytes = 4096;
     std::string device = "pthread-haswell";
+    std::uint64_t n = 64;
 };
 
 Outcome outcome_of(const std::string& body, const Case& given = {}) {
@@ -54,7 +55,7 @@ Outcome outcome_of(const std::string& body, const Case& given = {}) {
     };
     clc::with_large_stack([&] {
         const Study study(kernel, device);
-        const Call call{given.fork, {kernel.parameters.size(), {given.buffer_bytes, 64}}};
+        const Call call{given.fork, {kernel.parameters.size(), {given.buffer_bytes, given.n}}};
         Lowered lowered;
         const Unit unit = Pipeline(device).compile(study, fit(study, call).variant, lowered);
         for (const Routine& routine : unit.routines)
@@ -74,7 +75,8 @@ BOOST_AUTO_TEST_CASE(accesses_follow_the_steps_of_their_offsets) {
         outcome_of("float s = 0; for (int j = 0; j < n; j++) s += x[j] * x[j * n + i]; out[i] = s;");
     BOOST_TEST(product.lanes == 16);
     BOOST_TEST(product.dense == 2);
-    BOOST_TEST(product.scalar_loads == 1);
+    // Full vectors have a loop of their own.
+    BOOST_TEST(product.scalar_loads == 2);
     BOOST_TEST(product.strided + product.scattered == 0);
     BOOST_TEST(outcome_of(work + "out[3 * i] = y;").strided == 1);
     BOOST_TEST(outcome_of(work + "out[i] = y + x[k[i]];").scattered == 1);
@@ -141,6 +143,19 @@ BOOST_AUTO_TEST_CASE(a_loop_that_is_left_alone_says_why) {
          "too few");
     BOOST_TEST(outcome_of(work + "out[i] = y;", {.fork = {2, {3, 1000, 1}}}).lanes == 1);
     BOOST_TEST(outcome_of(work + "out[i] = y;", {.device = "unknown"}).lanes == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_narrow_product_stays_scalar_unless_its_terms_are_dear) {
+    const auto lanes = [](const std::string& term) {
+        return outcome_of(
+                   "int row = i / n, column = i % n; float s = 0; for (int j = 0; j < 999; j++) s += " +
+                       term + "; out[i] = s;",
+                   {.n = 3})
+            .lanes;
+    };
+    const std::string product = "x[row * 999 + j] * x[j * n + column]";
+    BOOST_TEST(lanes(product) == 1);
+    BOOST_TEST(lanes("exp(" + product + ")") == 16);
 }
 
 BOOST_AUTO_TEST_CASE(columns_that_rows_share_are_found) {

@@ -1,7 +1,7 @@
 test(
   'passes',
   executable(
-    'passes_test', 'float_passes_test.cpp', 'ir_test.cpp', 'passes_test.cpp', 'schedules_test.cpp',
+    'passes_test', 'float_passes_test.cpp', 'ir_test.cpp', 'passes_test.cpp', 'form_lanes_test.cpp', 'schedules_test.cpp',
     dependencies: [test_dep, compiler_dep], kwargs: test_options,
   ),
   suite: 'host', timeout: 120,
