@@ -131,6 +131,7 @@ Rows first_run(Context& context) {
             return std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
         };
         rows.push_back({.ours = seconds(Math::strict),
+                        .peer_name = "ours, native",
                         .peer = seconds(Math::native),
                         .target = cost_at_most(std::nullopt)});
     }
