@@ -14,6 +14,7 @@
 // Sub-groups may take paths of their own to their barriers, and in an uneven launch some work-items take
 // none. Then each also says in `local` memory what it waits for, and one at the group's barrier sits out the
 // rounds until no sub-group has anything left to do.
+#include "compiler/analysis/spins.hpp"
 #include "compiler/analysis/uniformity.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
@@ -65,11 +66,16 @@ void mark_agreed_branches(Routine& kernel) {
     });
 }
 
-bool needs_gathering(const Routine& kernel, bool irregular, const Target& target) {
+bool needs_gathering(const Unit& unit, const Target& target) {
+    // NVIDIA lets a warp come apart in a spin, and joins it only just before the next barrier. By then it may
+    // have set up the end of a later branch for a part of the warp, which then counts twice at the barrier
+    // after that. With one barrier, the warp is joined before each wait.
+    if (!target.tuning.loops_over_items && spins_before_a_barrier(unit)) return true;
+    const Routine& kernel = unit.root();
     const Uniformity uniformity(kernel);
     // A GPU's own barrier copes with a branch that all work-items turn out to take, but not with uneven
     // loops.
-    const bool copes = !target.tuning.loops_over_items && !irregular;
+    const bool copes = !target.tuning.loops_over_items && !unit.irregular;
     const bool careful = !target.tuning.loops_over_items && target.workarounds.gather_barriers;
     bool needed = false;
     walk(kernel.body, [&](const Instruction& it) {
@@ -192,8 +198,7 @@ void gather_barriers(Unit& unit, const Target& target, bool uneven) {
     }
     const bool may_part = unit.checked && data_leads_to_barriers(kernel);
     if (!unit.irregular) mark_agreed_branches(kernel);
-    if (!uneven && !may_part && !needs_gathering(kernel, unit.irregular, target) &&
-        (target.tuning.loops_over_items || join_warps(unit))) {
+    if (!uneven && !may_part && !needs_gathering(unit, target)) {
         walk(kernel.body, [](Instruction& it) {
             if (it.is(Opcode::barrier)) it.bits = 0;
         });

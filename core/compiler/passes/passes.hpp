@@ -71,8 +71,6 @@ void fuse_group(Unit& unit, const Chain& chain, const KernelRoutines& routines, 
 // Barriers.
 /// If `uneven`, the device may run work-items past the end of their group, and they do nothing.
 void gather_barriers(Unit& unit, const Target& target, bool uneven);
-/// For `gather_barriers`. False, with no change, if one branch or loop has both a barrier and a spin.
-bool join_warps(Unit& unit);
 void cut_at_barriers(Unit& unit, const std::array<std::size_t, 3>& local);
 
 // For the target.

@@ -142,18 +142,17 @@ BOOST_AUTO_TEST_CASE(barriers_are_gathered_only_where_they_must_be) {
     CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), even, stranger);
 }
 
-BOOST_AUTO_TEST_CASE(a_warp_that_spins_is_joined_before_a_nested_barrier) {
-    const std::string nested = "if (n) {" + wait + "i += 2;" + wait + "}";
+BOOST_AUTO_TEST_CASE(barriers_are_gathered_if_one_follows_a_spin) {
+    const std::string waits = wait + "i += 2;" + wait;
     const auto check = [&](const std::string& spin) {
-        CHECK_CHANGE(2, 3, "gather_barriers", is(Opcode::barrier), spin + nested);
-        CHECK_CHANGE(2, 2, "gather_barriers", is(Opcode::barrier), nested + spin);
-        CHECK_CHANGE(3, 3, "gather_barriers", is(Opcode::barrier), spin + wait + nested);
-        CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), "if (n < 9) {" + spin + nested + "}");
+        CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), spin + waits);
+        CHECK_CHANGE(2, 2, "gather_barriers", is(Opcode::barrier), "if (n) {" + waits + spin + "}");
+        CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), "while (n--) {" + waits + spin + "}");
     };
     check("atomic_add_exact(out, x[i]);");
     check("while (atomic_inc((global int*)out) < i) {}");
     CHECK_CHANGE(2, 2, "gather_barriers", is(Opcode::barrier),
-                 "for (int k = 0; k < n; k++) atomic_inc((global int*)out + k);" + nested);
+                 "for (int k = 0; k < n; k++) atomic_inc((global int*)out + k);" + waits);
 }
 
 BOOST_AUTO_TEST_CASE(a_cpu_sees_no_barrier_and_no_local_memory) {
