@@ -125,6 +125,16 @@ void redirect(Builder& b, Instruction& instruction, const Object* from, Object* 
     }
 }
 
+std::unordered_set<const Instruction*> tests_of_integer_choices(const Unit& unit) {
+    std::unordered_set<const Instruction*> tests;
+    walk(unit, [&](const Instruction& it) {
+        if (!it.is(Opcode::select) || !is_integer(it.type)) return;
+        const Instruction* test = it.operands[0];
+        tests.insert(test->is(Opcode::bit_xor) ? test->operands[0] : test);
+    });
+    return tests;
+}
+
 std::vector<Object*> objects_of(const Routine& routine) {
     std::vector<Object*> objects;
     std::unordered_set<const Object*> seen;

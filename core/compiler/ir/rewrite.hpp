@@ -3,6 +3,8 @@
 
 #include "compiler/ir/builder.hpp"
 
+#include <unordered_set>
+
 #include <algorithm>
 
 namespace lazycl::compiler {
@@ -48,5 +50,8 @@ void redirect(Builder& b, Instruction& instruction, const Object* from, Object* 
 
 /// The objects that the routine's instructions name, in the order of their first use.
 std::vector<Object*> objects_of(const Routine& routine);
+
+/// The conditions of the `select`s between integers, with any negation taken off.
+std::unordered_set<const Instruction*> tests_of_integer_choices(const Unit& unit);
 
 } // namespace lazycl::compiler

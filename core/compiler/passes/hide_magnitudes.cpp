@@ -8,8 +8,6 @@
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
-#include <unordered_set>
-
 namespace lazycl::compiler {
 namespace {
 
@@ -26,12 +24,7 @@ bool is_beside_zero(const Instruction* value) {
 } // namespace
 
 void hide_magnitudes(Unit& unit) {
-    std::unordered_set<const Instruction*> tests;
-    walk(unit, [&](const Instruction& it) {
-        if (!it.is(Opcode::select) || !is_integer(it.type)) return;
-        const Instruction* test = it.operands[0];
-        tests.insert(test->is(Opcode::bit_xor) ? test->operands[0] : test);
-    });
+    const auto tests = tests_of_integer_choices(unit);
     for (Routine& routine : unit.routines) {
         rewrite(routine, [&](Builder& b, Instruction& it) {
             if (it.is(Opcode::subtract) && is_integer(it.type) && it.operands[0]->is_constant(0))
