@@ -3,9 +3,8 @@
 
 #include "compiler/ir/builder.hpp"
 
-#include <unordered_set>
-
 #include <algorithm>
+#include <unordered_set>
 
 namespace lazycl::compiler {
 

@@ -24,9 +24,9 @@ constexpr std::size_t distinct_kinds = 9, edges = 32, pairs = edges * edges, exp
 // clang-format off
 constexpr std::array<std::string_view, edges> real_edges{
     "0.0", "-0.0", "1.0", "-1.0", "0.5", "-0.5", "2.0", "-2.5", "INFINITY", "-INFINITY", "NAN", "255.0",
-    "0x1p-149", "-0x1p-126", "0x1p-1074", "-0x1p-24", "0x1.fffffep-2", "-0x1.fffffep-1", "as_float(0xffc12000)", "0.1", "-3.0",
-    "0x1p23 - 0.5", "0x1p24", "0x1p31", "-0x1p31", "0x1p32", "0x1p52 + 1", "-0x1p63", "0x1p64", "65504.0",
-    "FLT_MAX", "-DBL_MAX"};
+    "0x1p-149", "-0x1p-126", "0x1p-1074", "-0x1p-24", "0x1.fffffep-2", "-0x1.fffffep-1",
+    "as_float(0xffc12000)", "0.1", "-3.0", "0x1p23 - 0.5", "0x1p24", "0x1p31", "-0x1p31", "0x1p32",
+    "0x1p52 + 1", "-0x1p63", "0x1p64", "65504.0", "FLT_MAX", "-DBL_MAX"};
 // The narrower types get the low bits. Some have the bits of 1.0 or -1.0.
 constexpr std::array<std::string_view, edges> integer_edges{
     "0", "1", "-1", "2", "7", "8", "31", "32", "255", "INT_MIN", "0x3f800000", "0xbf800000", "-2", "3", "-7",
