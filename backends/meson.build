@@ -4,9 +4,9 @@ opencl_dep = declare_dependency(dependencies: opencl_headers_dep, compile_args: 
 
 khronos_dep = declare_dependency(
   link_with: static_library(
-    'khronos', 'khronos/commands.cpp', 'khronos/discovery.cpp', 'khronos/errors.cpp', 'khronos/objects.cpp',
-    'khronos/images.cpp',
-    'khronos/pocl_limits.cpp', 'khronos/pocl_turns.cpp', 'khronos/table.cpp', '../core/clc/large_stack.cpp',
+    'khronos', 'khronos/commands.cpp', 'khronos/discovery.cpp', 'khronos/errors.cpp', 'khronos/images.cpp',
+    'khronos/objects.cpp', 'khronos/pocl_limits.cpp', 'khronos/pocl_turns.cpp', 'khronos/table.cpp',
+    'khronos/waits.cpp', '../core/clc/large_stack.cpp',
     dependencies: [headers_dep, opencl_dep], kwargs: hidden,
   ),
   include_directories: '.',

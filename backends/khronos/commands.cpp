@@ -4,18 +4,15 @@
 #include "khronos/images.hpp"
 #include "khronos/pocl_limits.hpp"
 #include "khronos/pocl_turns.hpp"
+#include "khronos/waits.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <list>
-#include <thread>
 
 namespace lazycl::khronos {
 namespace {
-
-cl_event event_of(lazycl_event* event) { return reinterpret_cast<cl_event>(event); }
 
 /// Calls `function(queue, args..., wait count, wait list, event)`.
 template <class Function, class... Args>
@@ -53,48 +50,6 @@ void set_argument(const lazycl_device& device, lazycl_kernel::Instance& instance
     held.is_set = true;
     held.kind = arg.kind;
     held.identity = identity;
-}
-
-/// CL_COMPLETE, a state before it, or an error.
-cl_int state_of(cl_event event) {
-    cl_int state = CL_QUEUED;
-    const cl_int code =
-        cl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
-    return code != CL_SUCCESS ? code : state;
-}
-
-/// NVIDIA's own waits keep a core busy. This spins while a sleep would be felt, then sleeps for a small part
-/// of the time that has passed.
-cl_int poll(cl_event event) {
-    using namespace std::chrono_literals;
-    const auto start = std::chrono::steady_clock::now();
-    for (;;) {
-        if (const cl_int state = state_of(event); state <= CL_COMPLETE) return state;
-        const auto waited = std::chrono::steady_clock::now() - start;
-        if (waited > 30ms) std::this_thread::sleep_for(std::min<decltype(waited / 64)>(waited / 64, 5ms));
-    }
-}
-
-cl_int await(const lazycl_device& device, cl_event event) {
-    if (device.found.is_nvidia) return poll(event);
-    const cl_int code = cl.clWaitForEvents(1, &event);
-    return code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? std::min(state_of(event), -1) : code;
-}
-
-/// Waits through an event where it can, since clFinish needn't report a command that failed.
-cl_int drain(lazycl_queue& queue) {
-    const auto& found = queue.device.found;
-    auto last = std::move(queue.last);
-    // On PoCL a marker costs as much as a launch, and its commands can't fail once they are queued.
-    if (found.is_pocl_cpu || (found.before_1_2 && !last)) return cl.clFinish(queue.queue.get());
-    if (!last) {
-        cl_event marker = nullptr;
-        const cl_int code = cl.clEnqueueMarkerWithWaitList(queue.queue.get(), 0, nullptr, &marker);
-        if (code != CL_SUCCESS) return code;
-        last.reset(marker);
-    }
-    const cl_int code = cl.clFlush(queue.queue.get());
-    return code != CL_SUCCESS ? code : await(queue.device, last.get());
 }
 
 constexpr std::array<std::size_t, 3> image_origin{};
@@ -217,9 +172,9 @@ void launch(const lazycl_order* order, const lazycl_launch* launch) {
     };
     const auto send_for_event = [&send, order] {
         send(true);
-        if (order->done == nullptr) return order->queue->last.release();
-        cl.clRetainEvent(event_of(*order->done));
-        return event_of(*order->done);
+        cl_event event = order->done != nullptr ? event_of(*order->done) : order->queue->last.get();
+        cl.clRetainEvent(event);
+        return event;
     };
     try {
         if (found.runs_on_caller) // whose stack may be too small for the compiler, let alone a work-group
@@ -237,31 +192,6 @@ void launch(const lazycl_order* order, const lazycl_launch* launch) {
                                   items, promised, failure.what())};
     }
     launch->kernel->give_back(std::move(instance));
-}
-
-void flush(lazycl_queue* queue) { queue->device.check(cl.clFlush(queue->queue.get()), "clFlush"); }
-
-void finish(lazycl_queue* queue) {
-    const cl_int code = drain(*queue);
-    if (queue->device.found.is_pocl_cpu) forget_turns(*queue);
-    if (code == CL_SUCCESS) return;
-    cl.clFinish(queue->queue.get()); // it may be the wait that failed, with the commands still running
-    queue->device.fail(code, "a queued command");
-}
-
-void wait(lazycl_device* device, lazycl_event* event) {
-    device->check(await(*device, event_of(event)), "a queued command");
-}
-
-int has_finished(lazycl_event* event) { return state_of(event_of(event)) == CL_COMPLETE ? 1 : 0; }
-
-void release_event(lazycl_event* event) { cl.clReleaseEvent(event_of(event)); }
-
-void event_times(lazycl_event* event, std::uint64_t* times) {
-    for (const cl_profiling_info what :
-         {CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END})
-        check(cl.clGetEventProfilingInfo(event_of(event), what, sizeof(cl_ulong), times++, nullptr),
-              "clGetEventProfilingInfo");
 }
 
 } // namespace lazycl::khronos

@@ -3,6 +3,7 @@
 
 #include "khronos/discovery.hpp"
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -25,6 +26,8 @@ using OwnedMem = std::unique_ptr<_cl_mem, Releaser<&Api::clReleaseMemObject>>;
 using OwnedSampler = std::unique_ptr<_cl_sampler, Releaser<&Api::clReleaseSampler>>;
 using OwnedEvent = std::unique_ptr<_cl_event, Releaser<&Api::clReleaseEvent>>;
 
+inline cl_event event_of(lazycl_event* event) { return reinterpret_cast<cl_event>(event); }
+
 } // namespace lazycl::khronos
 
 struct lazycl_device {
@@ -43,6 +46,8 @@ struct lazycl_device {
     /// Those made so far, by their bits. There are only twenty kinds.
     std::map<std::uint32_t, lazycl::khronos::OwnedSampler> samplers;
     std::mutex samplers_mutex;
+    /// How many waits slept at once after the last that stayed awake in vain, and how many still will.
+    mutable struct { std::atomic<unsigned> left_out = 0, to_leave_out = 0; } lingering;
 };
 
 struct lazycl_queue {

@@ -1,5 +1,6 @@
 // The module's edge, where exceptions become statuses.
 #include "khronos/commands.hpp"
+#include "khronos/waits.hpp"
 
 #include <algorithm>
 

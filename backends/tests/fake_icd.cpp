@@ -32,6 +32,7 @@ struct Object {
     const cl_icd_dispatch* dispatch = &ours;
     void* real = nullptr;
     std::size_t bytes = 0;
+    std::atomic<unsigned> more_owners = 0;
 };
 
 constexpr std::array<const char*, 4> platform_names{"Empty", "Broken", "Fake", "NVIDIA look-alike"};
@@ -122,6 +123,7 @@ Result forward(Params... args) {
 
 template <auto entry, class Handle>
 cl_int release(Handle handle) {
+    if (object_of(handle)->more_owners-- != 0) return CL_SUCCESS;
     const std::unique_ptr<Object> object{object_of(handle)};
     {
         const std::lock_guard lock{objects_mutex};
@@ -255,6 +257,10 @@ void fill_dispatch() {
     ours.clReleaseProgram = release<&cl_icd_dispatch::clReleaseProgram>;
     ours.clReleaseKernel = release<&cl_icd_dispatch::clReleaseKernel>;
     ours.clReleaseEvent = release<&cl_icd_dispatch::clReleaseEvent>;
+    ours.clRetainEvent = [](cl_event event) -> cl_int {
+        ++object_of(event)->more_owners;
+        return CL_SUCCESS;
+    };
     ours.clGetPlatformInfo = platform_info;
     ours.clGetDeviceIDs = device_ids;
     ours.clGetDeviceInfo = device_info;
