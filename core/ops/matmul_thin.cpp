@@ -82,8 +82,11 @@ std::optional<graph::OpPlan> thin_cpu_product(const Product& product, const Devi
     const std::size_t width = divide_up(lines, pieces * 2 * lanes) * 2 * lanes;
 
     const std::size_t rows = std::bit_ceil(thin.x.lines);
-    const std::string options = fmt::format("{} -DLINES={} -DSWEEP={} -DPAIR={}", thin.options(rows),
-                                            most_width, rows <= 2 ? 8 : 4, rows <= 4 ? 2 : 1);
+    // Loads of whole cache lines keep more of them on their way. With more rows AVX2 runs out of registers.
+    const bool is_wide = rows == 1 && !thin.w.along_k && product.type == Type::f32 && lines >= 2 * lanes;
+    const std::string options =
+        fmt::format("{} -DLINES={} -DLANES={} -DSWEEP={} -DPAIR={}", thin.options(rows), most_width,
+                    is_wide ? 2 * lanes : lanes, rows <= 2 ? 8 : 4, rows <= 4 ? 2 : 1);
     auto operands = thin.operands();
     operands.emplace_back(Step::Constant{width});
     return graph::OpPlan{

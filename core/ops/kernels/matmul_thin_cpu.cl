@@ -6,39 +6,47 @@
 
 #define FOR(index, count) _Pragma("unroll") for (int index = 0; index < (count); index++)
 
-INLINE real8 eight_elements(Place from) {
-    if (W_FORMAT == REALS) return vload8(0, (global const real*)from);
-    return JOIN(convert_, real8)(W_FORMAT == HALVES
-                                     ? vload_half8(0, (global const half*)from)
-                                     : as_float8(convert_uint8(vload8(0, (global const ushort*)from)) << 16));
-}
+typedef JOIN(real, LANES) Lanes;
 
 typedef struct {
     Place from[ROWS];
     long step;
 } Rows;
 
-INLINE real8 x_at(const Rows* x, int row, ulong step) {
+INLINE Lanes x_at(const Rows* x, int row, ulong step) {
     return element(x->from[row], step * x->step, X_FORMAT);
 }
 
+#if !W_ALONG_K
+
+INLINE Lanes neighbours(Place from) {
+    if (W_FORMAT == REALS) return JOIN(vload, LANES)(0, (global const real*)from);
+    const JOIN(uint, LANES) bits =
+        JOIN(convert_uint, LANES)(JOIN(vload, LANES)(0, (global const ushort*)from));
+    return JOIN(convert_, JOIN(real, LANES))(W_FORMAT == HALVES
+                                                 ? JOIN(vload_half, LANES)(0, (global const half*)from)
+                                                 : JOIN(as_float, LANES)(bits << 16));
+}
+
 // Where lines are neighbours in memory: `count` steps of all of them, with their sums waiting in the cache.
-INLINE void sweep(real8* sums, const Rows* x, Place w, ulong lines, int width, ulong first, const int count) {
-    real8 held[ROWS][SWEEP];
+INLINE void sweep(Lanes* sums, const Rows* x, Place w, ulong lines, int width, ulong first, const int count) {
+    Lanes held[ROWS][SWEEP];
     FOR(row, ROWS) FOR(i, count) held[row][i] = x_at(x, row, first + i);
     w = advanced(w, first * lines, W_FORMAT);
-    for (int line = 0; line < width; line += 8, sums += ROWS) {
+    for (int line = 0; line < width; line += LANES, sums += ROWS) {
         // The last vector may overlap the one before.
-        const Place from = advanced(w, min(line, width - 8), W_FORMAT);
-        real8 steps[SWEEP];
-        FOR(i, count) steps[i] = eight_elements(advanced(from, i * lines, W_FORMAT));
+        const Place from = advanced(w, min(line, width - LANES), W_FORMAT);
+        Lanes steps[SWEEP];
+        FOR(i, count) steps[i] = neighbours(advanced(from, i * lines, W_FORMAT));
         FOR(row, ROWS) {
-            real8 sum = sums[row];
+            Lanes sum = sums[row];
             FOR(i, count) sum = fma(held[row][i], steps[i], sum);
             sums[row] = sum;
         }
     }
 }
+
+#else // and LANES is 8
 
 // Where steps are neighbours: four steps of eight lines, which are turned so that each line has a lane.
 INLINE void turn(real8* sums, const Rows* x, Place w, ulong k, ulong first) {
@@ -75,11 +83,14 @@ INLINE void walk(real8* sums, const Rows* x, Place w, ulong k, int width) {
     }
 }
 
-INLINE real result(const real8* sums, int row, int line, int width) {
-    return CANONICAL(((const real*)&sums[line / 8 * ROWS + row])[line - min(line / 8 * 8, width - 8)]);
+#endif
+
+INLINE real result(const Lanes* sums, int row, int line, int width) {
+    const int lane = line - min(line / LANES * LANES, width - LANES);
+    return CANONICAL(((const real*)&sums[line / LANES * ROWS + row])[lane]);
 }
 
-// There are at least eight lines, so a vector may start before the work-item's own.
+// There are at least LANES lines, so a vector may start before the work-item's own.
 kernel GUEST_ATTRIBUTES void matmul_thin_cpu(FIRST_PARAMETERS global real* out, global const uchar* all_x,
                                              global const uchar* all_w, ulong rows, ulong k, ulong lines,
                                              ulong x_batch, ulong w_batch, long x_line, long x_step,
@@ -96,11 +107,11 @@ kernel GUEST_ATTRIBUTES void matmul_thin_cpu(FIRST_PARAMETERS global real* out, 
     x.from[row] =
         advanced(VIEWED_0(Place, all_x), product * x_batch + min((ulong)row, rows - 1) * x_line, X_FORMAT);
 
-    real8 sums[LINES / 8 * ROWS];
+    Lanes sums[LINES / LANES * ROWS];
 #if W_ALONG_K
     walk(sums, &x, w, k, width);
 #else
-    for (int i = 0; i < (width + 7) / 8 * ROWS; i++) sums[i] = 0;
+    for (int i = 0; i < (width + LANES - 1) / LANES * ROWS; i++) sums[i] = 0;
     ulong step = 0;
     for (; step + SWEEP <= k; step += SWEEP) sweep(sums, &x, w, lines, width, step, SWEEP);
     for (; step < k; step++) sweep(sums, &x, w, lines, width, step, 1);

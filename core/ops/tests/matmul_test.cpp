@@ -147,9 +147,10 @@ BOOST_AUTO_TEST_CASE(thin_products_on_the_cpu_path, *boost::unit_test::precondit
     const auto port = std::make_shared<Disguise>(DeviceInfo::Kind::cpu);
     const auto lz = plain_runtime(port);
     for (const auto& [m, k, n] :
-         {std::array<std::size_t, 3>{1, 300, 128}, {1, 43, 4099}, {147, 256, 1}, {8, 517, 11}})
+         {std::array<std::size_t, 3>{1, 300, 128}, {1, 43, 4099}, {147, 256, 1}, {8, 517, 11}, {1, 1801, 19}})
         check_layouts<float>(lz, m, k, n);
     check_product<double>(lz, {75, 259, 3});
+    for (const bool bfloat16 : {false, true}) check_narrow_batch(lz, {1, 99, 131, false, false, 3, bfloat16});
     check_narrow_batch(lz, {1, 99, 131, false, true, 3});
     BOOST_CHECK_EQUAL(port->last_kernel.entry, "matmul_thin_cpu");
 }
