@@ -6,7 +6,7 @@
 namespace lazycl::runtime {
 
 /// For `DeviceInfo::slow_doubles`. LAZYCL_DOUBLES decides if it is set. Otherwise a GPU of the loader's is
-/// timed once, and any other device counts as quick.
+/// timed until an answer is sure, and any other device counts as quick.
 bool has_slow_doubles(const device::ListedDevice& listed);
 
 } // namespace lazycl::runtime
