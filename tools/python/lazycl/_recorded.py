@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import enum
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar
@@ -54,8 +55,12 @@ class _Builder:
     def fixed(self, kind: type, value: object) -> object:
         return value
 
-    def sequence(self, kind: Any, *items: Layout) -> Any:
-        return getattr(kind, "_make", kind)([self.build(item) for item in items])
+    def sequence(self, make: Any, *items: Layout) -> Any:
+        return make([self.build(item) for item in items])
+
+    def blobs(self, make: Any, count: int) -> Any:
+        self.made += (blobs := list(map(Blob, itertools.islice(self._handles, count))))
+        return make(blobs)
 
     def mapping(self, kind: Any, keys: tuple[Any, ...], key_kinds: object, *items: Layout) -> Any:
         made = kind()
@@ -92,8 +97,10 @@ class _Flattener:
             return _Builder.blob, value._record_bytes
         if depth == MAX_DEPTH:
             raise ArgumentError(f"record: values may be nested {MAX_DEPTH} deep; does one hold itself?")
-        if kind is tuple or kind is list or (isinstance(value, tuple) and hasattr(kind, "_make")):
-            return _Builder.sequence, kind, *[self.layout(item, depth + 1) for item in value]
+        if kind is tuple or kind is list:
+            return self._layout_of_sequence(value, kind, depth)
+        if isinstance(value, tuple) and hasattr(kind, "_make"):
+            return self._layout_of_sequence(value, kind._make, depth)
         if isinstance(value, dict):
             keys, items = tuple(map(plain, value)), [self.layout(item, depth + 1) for item in value.values()]
             return _Builder.mapping, kind, keys, tuple(map(type, keys)), *items
@@ -105,6 +112,17 @@ class _Flattener:
             self.numbers.append(value)
             return _Builder.number, value.__class__
         return self._layout_of_other(value, depth)
+
+    def _layout_of_sequence(self, items: Any, make: Any, depth: int) -> Layout:
+        """Most hold only blobs, which are taken all at once."""
+        handles = []
+        for item in items:
+            if type(item) is not Blob or item._record_bytes:
+                return _Builder.sequence, make, *[self.layout(item, depth + 1) for item in items]
+            handles.append(item._handle)
+        self.owners += items
+        self.handles += handles
+        return _Builder.blobs, make, len(handles)
 
     def _layout_of_other(self, value: Any, depth: int) -> Layout:
         if isinstance(handle := getattr(value, "_handle", None), _arrays.Array):
