@@ -1,6 +1,7 @@
 #include "compiler/pipeline.hpp"
 
 #include "clc/analysis/analysis.hpp"
+#include "compiler/analysis/spins.hpp"
 #include "compiler/analysis/weight.hpp"
 #include "compiler/study.hpp"
 #include "compiler/translate/translate.hpp"
@@ -103,7 +104,7 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
     RUN(remove_dead_code, unit);
     RUN(pair_sines, unit);
     if (target_.tuning.shares_divisors || target_.tuning.forced) RUN(share_divisors, unit);
-    if (target_.workarounds.hide_resized_floats) RUN(hide_resized_floats, unit);
+    RUN(hide_resized_floats, unit);
     RUN(link_math, unit, target_);
     if (target_.tuning.selects_elements) {
         RUN(select_elements, unit);
@@ -148,12 +149,15 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     RUN(hint_loops, unit, variant.form, tuning);
     supply(unit, lowered);
     RUN(keep_loops_scalar, unit, variant.form, workarounds);
+    if (workarounds.add_first_exits) RUN(add_first_exits, unit);
     if (workarounds.hide_complements) RUN(hide_complements, unit);
+    if (workarounds.hide_negations) RUN(hide_negations, unit);
     if (workarounds.hide_extremes) RUN(hide_extremes, unit);
     if (workarounds.hide_magnitudes) RUN(hide_magnitudes, unit);
     if (workarounds.hide_negative_zeros) RUN(hide_negative_zeros, unit);
     if (workarounds.hide_ones) RUN(hide_ones, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
+    if (workarounds.hide_split_points) RUN(hide_split_points, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
     if (workarounds.hide_widened_integers) RUN(hide_widened_integers, unit);
     if (workarounds.hide_zero) RUN(hide_zero, unit);
@@ -193,7 +197,7 @@ Unit Pipeline::compile(const Study& study, const Variant& variant, Lowered& lowe
         RUN(stage_loops, unit, variant.tile);
         simplify(unit);
         RUN(launch_tiles, unit, variant.tile);
-        if (target_.workarounds.gather_barriers || kernel.sums_exactly)
+        if (target_.workarounds.gather_barriers || spins_before_a_barrier(unit, target_))
             RUN(gather_barriers, unit, target_, false);
     } else if (lowered.form == Form::wide) {
         RUN(launch_wide, unit, kernel, lowered.width);
@@ -269,6 +273,7 @@ Unit Pipeline::compile(const Chain& chain, Lowered& lowered) {
             routines[step.kernel] = &unit.root();
         }
         RUN(fuse_group, unit, chain, routines, device_, lowered);
+        if (spins_before_a_barrier(unit, target_)) RUN(gather_barriers, unit, target_, false);
     } else {
         unit = fuse_steps(chain, lowered);
     }

@@ -42,7 +42,7 @@ constexpr TileShape nvidia_tile_shapes[] = {
 };
 constexpr Tuning nvidia{.wide_bytes = 16,
                         .unroll = 16,
-                        .fused_unroll = 10,
+                        .fused_unroll = 8,
                         .words_ahead = 64,
                         .quicker_in_floats = floats_on_a_gpu,
                         .shares_divisors = true,
@@ -67,6 +67,7 @@ constexpr Tuning pocl{.loops_over_items = true,
                       .span_items = 1};
 
 constexpr Workarounds for_nvidia{.gather_barriers = false,
+                                 .add_first_exits = false,
                                  .hide_widened_integers = false,
                                  .vectorize_only_plain_loops = false,
                                  .keep_wrapping_loops_scalar = false,
@@ -78,13 +79,16 @@ constexpr Workarounds for_nvidia{.gather_barriers = false,
 
 constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
     return {.gather_barriers = false,
+            .add_first_exits = false,
             .hide_narrow_integers = false,
             .hide_widened_integers = false,
             .hide_receding_loops = false,
+            .hide_split_points = false,
             .vectorize_only_plain_loops = is_intel,
             .hide_negative_zeros = is_intel,
             .hide_ones = false,
             .hide_complements = is_intel,
+            .hide_negations = is_intel,
             .hide_extremes = is_intel,
             .hide_magnitudes = false,
             .hide_float_orders = false,
@@ -141,6 +145,7 @@ bool has_been_tried(const DeviceInfo& device) {
 Target target_for(const DeviceInfo& device) {
     Target target = listed_target(device);
     target.math_in_floats = !device.doubles || device.slow_doubles;
+    target.locks_wide_atomics = !device.atomics64;
     target.finds_races = device.backend == "reference";
     // Emulated floats cost more than any shortcut through them saves.
     if (!device.subnormals || !device.exact_fma) {

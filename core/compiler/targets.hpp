@@ -16,12 +16,16 @@ namespace lazycl::compiler {
 struct Workarounds {
     /// A kernel that has a barrier in a branch or a loop gets one barrier, in one plain loop.
     bool gather_barriers = true;
+    /// Each loop can be left before it has changed anything.
+    bool add_first_exits = true;
     /// The driver is kept from doing arithmetic in 16 bits.
     bool hide_narrow_integers = true;
     /// It isn't shown that a `long` which it compares or divides was once an `int`.
     bool hide_widened_integers = true;
-    /// It is kept from counting the rounds of a loop whose counter may move away from a `<=` or `>=` bound.
+    /// It is kept from counting the rounds of a loop whose counter may move away from its bound, or overflow.
     bool hide_receding_loops = true;
+    /// It is kept from splitting a loop just past a number that may be the largest of its type.
+    bool hide_split_points = true;
     /// It makes vectors only of the simplest loops over work-items. In others it may reorder a sum, or crash.
     bool vectorize_only_plain_loops = true;
     /// It makes none of a loop in which a number wraps at a few bits, as in `x[3 * i % 64]`. It may miss the
@@ -31,16 +35,16 @@ struct Workarounds {
     bool hide_negative_zeros = true;
     /// It is shown no bits of 1.0 or -1.0, beside which it would change the sign of a zero.
     bool hide_ones = true;
-    /// It is shown no integer's `~x` or `-x`.
+    /// It is shown no integer's `~x`.
     bool hide_complements = true;
+    /// It is shown no integer's `-x`.
+    bool hide_negations = true;
     /// It is shown no integer `min` or `max`.
     bool hide_extremes = true;
     /// It is shown no integer's magnitude.
     bool hide_magnitudes = true;
     /// It can't tell how two floats compare, nor that a choice is of the lesser or the greater.
     bool hide_float_orders = true;
-    /// It isn't shown that a `double` was once a `float`, or the reverse.
-    bool hide_resized_floats = true;
     /// It may know that a launch has no offset, so what is hidden from it rests on more than that.
     bool hide_zero = true;
     /// Nothing is `restrict` in a kernel that reads an output. The driver would turn `c ? out[i] : in[i]`
@@ -81,7 +85,8 @@ struct Tuning {
     bool copies_entries = false;
     /// The widest load or store that is worth forming, in bytes.
     unsigned wide_bytes = 0;
-    /// By how much a short loop that loads is unrolled, by itself and in a fused group. 0 leaves it free.
+    /// The power of two by which a short loop that loads is unrolled, by itself and in a fused group. 0
+    /// leaves it free.
     unsigned unroll = 0;
     unsigned fused_unroll = 0;
     /// How many words a loop loads at a time in a sparse launch, or 0.
@@ -128,6 +133,8 @@ struct Target {
     Tuning tuning;
     /// Float functions avoid `double`, which is slow or emulated.
     bool math_in_floats = false;
+    /// It has no 64-bit atomics, so one may wait for a lock.
+    bool locks_wide_atomics = false;
     /// Even a harmless race is a fault, as on `reference` when it is given what we print for a driver.
     bool finds_races = false;
 };

@@ -47,7 +47,7 @@ kernel void round_sums(global Bits* elements, ulong word_step, uint element_step
     }
     Term start = term_of(STARTS_AS_ZERO ? 0 : elements[i]);
     WORD any = 0;
-    UNROLLED_IF_ALL("unroll 34")
+    UNROLLED_IF_ALL("unroll 32")
     for (int j = first; j < end; j++) any |= WORD_AT(j);
     if (any != 0) flags |= NOT_MINUS_ZERO;
     // An element that had no addend keeps its bits, which need not be a number's.
@@ -65,7 +65,7 @@ kernel void round_sums(global Bits* elements, ulong word_step, uint element_step
     Rounder rounder = NEW_ROUNDER;
     rounder.if_negative.place += lowest;
     long above = 0;
-    UNROLLED_IF_ALL("unroll 11")
+    UNROLLED_IF_ALL("unroll 16")
     for (int k = lowest, j = first; k <= min(highest, DIGITS - 1); k++) {
         long here = above + (k == start.word ? start.low : 0);
         above = k == start.word ? start.high : 0;

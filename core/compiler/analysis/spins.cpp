@@ -9,7 +9,7 @@ namespace {
 
 class SpinFinder {
 public:
-    explicit SpinFinder(const Unit& unit) {
+    SpinFinder(const Unit& unit, const Target& target) : locks_(target.locks_wide_atomics) {
         // A function may be called in a loop.
         for (const Routine& routine : unit.routines)
             if (would_spin_as_a_loop(routine.body)) spinning_.insert(&routine);
@@ -27,8 +27,8 @@ public:
 
 private:
     [[nodiscard]] bool spins(const Instruction& it) const {
-        return (it.is(Opcode::atomic) && it.builtin == Builtin::atomic_add_exact) ||
-               spinning_.contains(it.callee);
+        if (!it.is(Opcode::atomic)) return spinning_.contains(it.callee);
+        return it.builtin == Builtin::atomic_add_exact || (locks_ && it.type == i64);
     }
 
     [[nodiscard]] bool would_spin_as_a_loop(const Region& body) const {
@@ -40,14 +40,16 @@ private:
         return found;
     }
 
+    const bool locks_;
     std::unordered_set<const Routine*> spinning_;
     bool has_spun_ = false;
 };
 
 } // namespace
 
-bool spins_before_a_barrier(const Unit& unit) {
-    return SpinFinder(unit).finds_barrier_after_spin(unit.root().body);
+bool spins_before_a_barrier(const Unit& unit, const Target& target) {
+    return !target.tuning.loops_over_items &&
+           SpinFinder(unit, target).finds_barrier_after_spin(unit.root().body);
 }
 
 } // namespace lazycl::compiler

@@ -1,5 +1,6 @@
 #include "compiler/ir/rewrite.hpp"
 
+#include <bit>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -88,6 +89,12 @@ bool contains(const Instruction& instruction, Opcode opcode) {
 
 bool contains(const Region& region, Opcode opcode) {
     return std::ranges::any_of(region, [&](const Instruction* inner) { return contains(*inner, opcode); });
+}
+
+bool has_bits_of_one(const Instruction& value) {
+    const std::uint64_t one =
+        bits_of(value.type) == 64 ? std::bit_cast<std::uint64_t>(1.0) : std::bit_cast<std::uint32_t>(1.0F);
+    return value.is(Opcode::constant) && (value.bits & all_ones(bits_of(value.type) - 1)) == one;
 }
 
 bool may_break(const Instruction& instruction) {

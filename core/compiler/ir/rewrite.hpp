@@ -31,6 +31,9 @@ inline bool ends_in_break(const Region& region) {
     return !region.empty() && region.back()->is(Opcode::break_);
 }
 
+/// Whether it is a constant, of any type, with the bits of 1.0 or -1.0.
+bool has_bits_of_one(const Instruction& value);
+
 /// What a step of `rewrite` gives: nothing to keep the instruction, else the value that its users get
 /// instead.
 using Replacement = std::optional<Value>;

@@ -70,7 +70,7 @@ bool needs_gathering(const Unit& unit, const Target& target) {
     // NVIDIA lets a warp come apart in a spin, and joins it only just before the next barrier. By then it may
     // have set up the end of a later branch for a part of the warp, which then counts twice at the barrier
     // after that. With one barrier, the warp is joined before each wait.
-    if (!target.tuning.loops_over_items && spins_before_a_barrier(unit)) return true;
+    if (spins_before_a_barrier(unit, target)) return true;
     const Routine& kernel = unit.root();
     const Uniformity uniformity(kernel);
     // A GPU's own barrier copes with a branch that all work-items turn out to take, but not with uneven

@@ -1,8 +1,7 @@
-// Intel's CPU runtime gets `min(~x, y)` wrong, or crashes, when it makes one vector of several. It also gives
-// 0 for `-x >> 31` where x is the least `int`. So it isn't shown that an integer is inverted or negated.
+// Intel's CPU runtime gets `min(~x, y)` wrong, or crashes, when it makes one vector of several. So it isn't
+// shown that an integer is inverted, nor a -1 from which it could make a negation.
 //
 //     v1 = bit_xor v0 -1    ->    v1 = bit_xor v0 (-1 + zero)
-//     v1 = subtract 0 v0    ->    v1 = subtract zero v0
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -12,8 +11,6 @@ void hide_complements(Unit& unit) {
     for (Routine& routine : unit.routines) {
         rewrite(routine, [](Builder& b, Instruction& it) {
             if (!is_integer(it.type)) return keep;
-            if (it.is(Opcode::subtract) && it.operands[0]->is_constant(0))
-                it.operands[0] = b.hidden(it.operands[0]);
             if (it.is(Opcode::bit_xor) || it.is(Opcode::subtract) || it.is(Opcode::multiply) ||
                 it.is(Opcode::signed_divide))
                 for (Value& operand : it.operands)

@@ -7,16 +7,13 @@
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
-#include <bit>
-
 namespace lazycl::compiler {
 namespace {
 
 bool is_zero_or_one(const Instruction* value) {
-    const std::uint64_t one =
-        value->type == f32 ? std::bit_cast<std::uint32_t>(1.0F) : std::bit_cast<std::uint64_t>(1.0);
-    const std::uint64_t size = value->bits & all_ones(bits_of(value->type) - 1);
-    return value->is(Opcode::constant) && (size == 0 || size == one);
+    const bool is_zero =
+        value->is(Opcode::constant) && (value->bits & all_ones(bits_of(value->type) - 1)) == 0;
+    return is_zero || has_bits_of_one(*value);
 }
 
 /// Whether the driver could find it to be `fabs` of something, or minus that.

@@ -1,9 +1,8 @@
 // NVIDIA's compiler takes an integer's magnitude for never negative, though that of the least one is. It
-// finds one in `x < 0 ? -x : x`, `max(x, -x)` and `(x ^ x >> 31) - (x >> 31)`. So it is shown no negation, no
-// choice by a sign, and no sign that goes into an xor.
+// finds one in `x < 0 ? -x : x` and `(x ^ x >> 31) - (x >> 31)`. So it is shown no choice by a sign, and no
+// sign that goes into an xor.
 //
-//     v1 = signed_less v0 0          v1 = signed_less v0 zero
-//     v2 = subtract 0 v0       ->    v2 = subtract zero v0
+//     v1 = signed_less v0 0    ->    v1 = signed_less v0 zero
 //     v3 = select v1 v2 v0           v3 = select v1 v2 v0
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
@@ -27,8 +26,6 @@ void hide_magnitudes(Unit& unit) {
     const auto tests = tests_of_integer_choices(unit);
     for (Routine& routine : unit.routines) {
         rewrite(routine, [&](Builder& b, Instruction& it) {
-            if (it.is(Opcode::subtract) && is_integer(it.type) && it.operands[0]->is_constant(0))
-                it.operands[0] = b.hidden(it.operands[0]);
             const bool chooses = it.is(Opcode::signed_less) && tests.contains(&it);
             for (Value& operand : it.operands)
                 if ((chooses && is_beside_zero(operand)) || (it.is(Opcode::bit_xor) && is_sign(*operand)))

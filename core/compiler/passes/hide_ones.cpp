@@ -6,17 +6,7 @@
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
-#include <bit>
-
 namespace lazycl::compiler {
-namespace {
-
-bool has_bits_of_one(const Instruction& constant) {
-    if (bits_of(constant.type) == 64) return constant.bits << 1 == std::bit_cast<std::uint64_t>(1.0) << 1;
-    return (constant.bits & INT32_MAX) == std::bit_cast<std::uint32_t>(1.0F);
-}
-
-} // namespace
 
 void hide_ones(Unit& unit) {
     for (Routine& routine : unit.routines) {

@@ -1,9 +1,12 @@
 // NVIDIA's compiler runs a loop just once if it goes on while a counter is `<=` or `>=` a bound that the
-// counter moves away from, as in `for (uint i = n - 1; i <= n; --i)`. So it isn't shown the operands of any
-// comparison on which a loop's end may depend, unless that is plainly of another kind.
+// counter moves away from, as in `for (uint i = n - 1; i <= n; --i)`. Its assembler unrolls a loop with a
+// constant step by the signed distance to the bound, whichever way the test goes and even if that overflows.
+// So it isn't shown the operands of any comparison on which a loop's end may depend, unless that is plainly
+// of another kind.
 //
 //     v2 = unsigned_less v0 v1    ->    v2 = unsigned_less (v0 ^ zero) (v1 ^ zero)
-#include "compiler/analysis/affine.hpp"
+#include "compiler/analysis/loop_steps.hpp"
+#include "compiler/ir/loop_values.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -12,38 +15,16 @@
 namespace lazycl::compiler {
 namespace {
 
+bool is_order(const Instruction& it) { return it.is(Opcode::signed_less) || it.is(Opcode::unsigned_less); }
+
 bool compares_variables(const Instruction& it) {
-    return (it.is(Opcode::signed_less) || it.is(Opcode::unsigned_less)) &&
-           !it.operands[0]->is(Opcode::constant) && !it.operands[1]->is(Opcode::constant);
-}
-
-/// 1 or -1 if the loop only ever adds positive or negative constants to the value's register, and else 0.
-int heading(const Instruction* value, const Instruction& loop) {
-    if (!value->is(Opcode::get)) return 0;
-    bool up = false;
-    bool down = false;
-    walk(loop.regions[0], [&](const Instruction& it) {
-        if (!it.is(Opcode::set) || it.held != value->held) return;
-        const Affine next = affine(it.operands[0]);
-        const bool steps =
-            next.terms.size() == 1 && next.terms[0].first->held == it.held && next.terms[0].second == 1;
-        const bool negative = as_signed(next.constant, bits_of(value->type)) < 0;
-        up |= !steps || !negative;
-        down |= !steps || negative;
-    });
-    return static_cast<int>(up) - static_cast<int>(down);
-}
-
-bool is_computed_in(const Instruction* value, const Instruction& loop) {
-    bool found = false;
-    walk(loop.regions[0], [&](const Instruction& it) { found |= &it == value; });
-    return found;
+    return is_order(it) && !it.operands[0]->is(Opcode::constant) && !it.operands[1]->is(Opcode::constant);
 }
 
 /// Finds what the ends of a routine's loops depend on: values, registers and objects.
 class ExitTracer {
 public:
-    explicit ExitTracer(const Routine& routine) {
+    explicit ExitTracer(const Routine& routine) : routine_(routine) {
         for (std::size_t before = 1; before != traced_.size();) {
             before = traced_.size();
             trace(routine.body, nullptr);
@@ -51,6 +32,8 @@ public:
     }
 
     [[nodiscard]] bool reaches(const void* thing) const { return traced_.contains(thing); }
+    /// A loop's own test, which has been looked at.
+    [[nodiscard]] bool is_misread(const Instruction& test) const { return misread_.contains(&test); }
 
 private:
     /// The loop goes on only while `test` is `truth`.
@@ -58,14 +41,21 @@ private:
         if (test->is(Opcode::uniform)) return trace_test(test->operands[0], truth, loop);
         if (test->is(Opcode::bit_xor) && test->operands[1]->is_constant(1))
             return trace_test(test->operands[0], !truth, loop);
-        const auto approaches = [&](unsigned counter, int way) {
-            return heading(test->operands[counter], loop) == way &&
-                   !is_computed_in(test->operands[1 - counter], loop);
+        if (!is_order(*test)) return void(traced_.insert(test));
+        // It goes on while `low` is under `high`, or not over it.
+        const Value low = test->operands[truth ? 0 : 1], high = test->operands[truth ? 1 : 0];
+        const LoopSteps counters(routine_, loop);
+        const auto approaches = [&](Value counter, int way, Value bound) {
+            return counters.heading(counter) == way && !LoopValues(loop.regions[0]).is_inside(bound);
         };
-        if (compares_variables(*test) && (truth || approaches(1, 1) || approaches(0, -1)))
+        const bool is_plain =
+            truth || !compares_variables(*test) || approaches(low, 1, high) || approaches(high, -1, low);
+        if (is_plain && (loop.hints.unroll == 1U || counters.keep_their_distance(*test, low, high))) {
             traced_.insert(test->operands.begin(), test->operands.end());
-        else
+        } else {
             traced_.insert(test);
+            misread_.insert(test);
+        }
     }
 
     /// Whether anything in the region matters.
@@ -94,7 +84,8 @@ private:
         return any;
     }
 
-    std::unordered_set<const void*> traced_;
+    const Routine& routine_;
+    std::unordered_set<const void*> traced_, misread_;
 };
 
 } // namespace
@@ -111,7 +102,8 @@ void hide_receding_loops(Unit& unit) {
                 walk(it.regions[0], note);
         });
         rewrite(routine, [&](Builder& b, Instruction& it) {
-            if (compares_variables(it) && repeated.contains(&it) && tracer.reaches(&it))
+            if (repeated.contains(&it) &&
+                (tracer.is_misread(it) || (compares_variables(it) && tracer.reaches(&it))))
                 for (Value& operand : it.operands) operand = b.hidden(operand);
             return keep;
         });

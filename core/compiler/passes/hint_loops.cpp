@@ -1,6 +1,12 @@
 // Tells the driver how to unroll loops, where the target knows better than it does.
+//
+// Every count becomes a power of two. NVIDIA's compiler writes a minimum as `-1 * maximum`, takes so many
+// rounds for a multiple of 2^32 - 1, and so of 3 and 5, and leaves out the tests between them. A factor of
+// two is the only one that survives a wrap.
 #include "compiler/analysis/weight.hpp"
 #include "compiler/passes/passes.hpp"
+
+#include <bit>
 
 namespace lazycl::compiler {
 namespace {
@@ -38,6 +44,7 @@ void hint_loops(Unit& unit, Form form, const Tuning& tuning) {
                             : form == Form::group ? tuning.fused_unroll
                                                   : 0;
     walk(unit, [&](Instruction& it) {
+        if (auto& count = it.hints.unroll; count > 1U) count = std::bit_ceil(std::min(*count, 1U << 30));
         if (!it.is(Opcode::loop) || it.hints.over_items || it.hints.unroll || unroll == 0) return;
         if (is_short_and_loads(it.regions[0]))
             it.hints.unroll = unroll;

@@ -35,6 +35,11 @@ BOOST_AUTO_TEST_CASE(narrow_integers_caches_and_receding_loops) {
             for (uint k = size - 1; k <= size; --k) row[2] += k * k + 1;
             for (n = 0; up >= i && n < i; ++n) up = up + 3;
             row[3] = up;
+            int j = 7;
+            do row[4] += j * j;
+            while (--j < -i);
+            for (j = INT_MIN + 8; j < 16 * i; j -= 259) row[5] += (uchar)j;
+            for (j = -2000000000 + i; j < 2000000000 - i; j += 10000000) row[6] ^= j;
             global int* last = row + 15;
             for (global int* p = last - 1; !(p > last) && size-- > 0; p--) *p = size + 1;
         })";
@@ -71,6 +76,18 @@ BOOST_AUTO_TEST_CASE(narrow_integers_caches_and_receding_loops) {
         return std::vector{outputs["out"], outputs["pairs"], lz.call(loops, {.global = 16}, {out(256)}),
                            lz.call(scopes, {.global = 16, .local = 8}, {out(64), x})};
     });
+}
+
+BOOST_AUTO_TEST_CASE(a_counter_is_at_most_the_largest_int) {
+    const Runtime lz;
+    const Blob sum =
+        lz.call(R"(opencl1.2:(global long* out, global const long* x, int n, int last) {
+        long s = 0;
+        for (int j = 0; j < n; j++) if (j <= last) s += x[j & 3];
+        *out = s;
+    })",
+                {.global = 1}, {out(1), lz.wrap(std::vector<std::int64_t>{1, 10, 100, 1000}), 6, INT32_MAX});
+    BOOST_TEST(sum.at<std::int64_t>(0) == 1122);
 }
 
 // Work-items leave the loop in different rounds, which hangs NVIDIA's own barrier. The counters recede

@@ -126,6 +126,25 @@ BOOST_AUTO_TEST_CASE(a_lock_passes_between_groups_with_its_data) {
                boost::test_tools::per_element());
 }
 
+BOOST_AUTO_TEST_CASE(calls_that_take_locks_share_a_gpus_group) {
+    const auto port = lacking("atomics64");
+    port->claimed.kind = DeviceInfo::Kind::gpu;
+    const auto make = [](const Runtime& lz) {
+        Blob x = lz.wrap(std::vector<std::uint64_t>{1, 2, 3, 5, 8, 13, 21, 34});
+        for (int step = 0; step < 4; ++step)
+            x = lz.call(R"(opencl1.2:(global ulong* most, global const ulong* x) {
+                const ulong i = get_global_id(0);
+                atom_max(&most[i % 8], (x[i / 8 % 8] + i) * 0x9e3779b97f4a7c15);
+            })",
+                        {.global = 100}, {out(8), x});
+        return std::vector{x};
+    };
+    const Runtime lz{port, {.fusion = Fusion::always}};
+    BOOST_TEST(digests(lz, make) == digests(Runtime{{.backend = "reference"}}, make),
+               boost::test_tools::per_element());
+    BOOST_TEST(lz.stats().launches == 1);
+}
+
 BOOST_AUTO_TEST_CASE(constant_arguments_stay_within_the_limit) {
     const auto port = lacking("");
     port->claimed.name = port->claimed.vendor = "unknown";

@@ -6,16 +6,19 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include <bit>
+
 namespace {
 
 using namespace lazycl;
 using namespace lazycl::compiler;
 using namespace lazycl::compiler::test;
 
-/// out = x * n, twice over, with a temporary between.
-Change change_in_chain(std::string_view pass, const Counter& counts, Form form, const DeviceInfo& device) {
+/// `code` twice over, with a temporary between.
+Change change_in_chain(std::string_view pass, const Counter& counts, Form form, const DeviceInfo& device,
+                       const std::string& code = "out[i] = x[i] * n;") {
     using Role = Chain::Buffer::Role;
-    const clc::Kernel kernel = kernel_of("out[i] = x[i] * n;");
+    const clc::Kernel kernel = kernel_of(code);
     const ForkSize fork{1, {64, 1, 1}};
     const Ownership own{.grid = {.extents = fork.global}, .element_bytes = {4, 4, 0}};
     const Chain chain{form,
@@ -155,6 +158,16 @@ BOOST_AUTO_TEST_CASE(barriers_are_gathered_if_one_follows_a_spin) {
                  "for (int k = 0; k < n; k++) atomic_inc((global int*)out + k);" + waits);
 }
 
+BOOST_AUTO_TEST_CASE(the_lock_of_an_emulated_atomic_is_a_spin) {
+    DeviceInfo lacking = nvidia;
+    lacking.atomics64 = false;
+    const std::string update = "atom_max((global long*)out, i);";
+    CHECK_CHANGE(2, 2, "gather_barriers", is(Opcode::barrier), update + wait + wait);
+    CHECK_CHANGE(2, 1, "gather_barriers", is(Opcode::barrier), update + wait + wait, lacking);
+    BOOST_TEST(change_in_chain("gather_barriers", is(Opcode::barrier), Form::group, lacking, update).after ==
+               1);
+}
+
 BOOST_AUTO_TEST_CASE(a_cpu_sees_no_barrier_and_no_local_memory) {
     const std::string code =
         "local int s; for (int k = 0; k < n; k++) { atomic_inc(&s);" + wait + "out[i] += s;" + wait + "}";
@@ -183,6 +196,25 @@ BOOST_AUTO_TEST_CASE(fused_steps_pass_their_results_without_global_memory) {
     BOOST_TEST(change_in_chain("fuse_group", is(Opcode::barrier), Form::group, pocl).after == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_driver_unrolls_only_by_powers_of_two) {
+    const auto by = [](unsigned count) {
+        return [=](const Instruction& it) { return it.hints.unroll == count; };
+    };
+    const std::string loop = "\nfor (int k = 0; k < n; k++) out[i] += x[k];";
+    CHECK_CHANGE(0, 1, "hint_loops", by(8), "\n#pragma unroll 5" + loop);
+    CHECK_CHANGE(1, 1, "hint_loops", by(0), "\n#pragma unroll" + loop);
+    CHECK_CHANGE(0, 1, "hint_loops", by(1U << 30), "\n#pragma unroll 2000000000" + loop, stranger);
+    BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.unroll));
+    BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.fused_unroll));
+}
+
+BOOST_AUTO_TEST_CASE(a_loop_that_tests_last_gets_a_first_exit) {
+    CHECK_CHANGE(1, 2, "add_first_exits", is(Opcode::break_), "do n += i; while (++i < 9); out[0] = n;",
+                 stranger);
+    CHECK_CHANGE(1, 1, "add_first_exits", is(Opcode::break_), "while (i < 9) n += i++; out[0] = n;",
+                 stranger);
+}
+
 BOOST_AUTO_TEST_CASE(loops_get_the_targets_hints) {
     const std::string sum = "float s = 0; for (int k = 0; k < n; k++) s += x[k]; out[i] = s;";
     const auto unrolled = [](const Instruction& it) { return it.hints.unroll.has_value(); };
@@ -209,6 +241,16 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (uint k = i; k <= n; k--) out[k] = 1;");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                  "for (bool more = 1; more; more = --i <= n) out[i] = 1;");
+    for (const std::string loop : {"for (int k = 0; k < n; k += 256)", "for (int k = i; k > 0; k -= 4)",
+                                   "for (int k = i; k < n; k++)"})
+        CHECK_CHANGE(0, 0, "hide_receding_loops", hides, loop + "out[k] = 1;");
+    for (const std::string loop :
+         {"for (; i < n; i--)", "for (; i < 100; i -= 259)", "for (; (long)i + 3 > n; i++)",
+          "for (int k = i - n; k < n; k += 3)", "for (uint k = 0; k < n; k += 1 << 30)"})
+        CHECK_CHANGE(0, 2, "hide_receding_loops", hides, loop + "out[n] += x[0];");
+    CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "int k = 7; do out[k] = 1; while ((k += 2) < n);");
+    CHECK_CHANGE(0, 1, "hide_split_points", hides, "for (int k = 0; k < n; k++) if (k <= i) out[k] = 1;");
+    CHECK_CHANGE(0, 0, "hide_split_points", hides, "for (int k = 0; k <= n; k++) if (k < i) out[k] = 1;");
     CHECK_CHANGE(1, 0, "hide_narrow_integers", is(Opcode::sign_extend_low), "out[n] = (short)-i;");
 }
 
@@ -241,11 +283,18 @@ BOOST_AUTO_TEST_CASE(what_floats_are_compared_with_is_hidden) {
 }
 
 BOOST_AUTO_TEST_CASE(a_magnitude_is_hidden) {
-    const auto shows_it = [](const Instruction& it) {
-        return (it.is(Opcode::subtract) && it.operands[0]->is_constant(0)) ||
-               (it.is(Opcode::signed_less) && it.operands[1]->is_constant(0));
+    const auto tests_sign = [](const Instruction& it) {
+        return it.is(Opcode::signed_less) && it.operands[1]->is_constant(0);
     };
-    CHECK_CHANGE(2, 0, "hide_magnitudes", shows_it, "out[n] = abs(i);");
+    CHECK_CHANGE(1, 0, "hide_magnitudes", tests_sign, "out[n] = abs(i);");
+}
+
+BOOST_AUTO_TEST_CASE(a_negation_is_hidden) {
+    const auto negates = [](const Instruction& it) {
+        return it.is(Opcode::subtract) && it.operands[0]->is_constant(0);
+    };
+    for (const DeviceInfo& device : {nvidia, intel})
+        CHECK_CHANGE(1, 0, "hide_negations", negates, "out[n] = abs(i);", device);
 }
 
 BOOST_AUTO_TEST_CASE(a_complement_is_hidden) {

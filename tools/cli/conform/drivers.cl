@@ -112,6 +112,26 @@ kernel void receding_counters(global int* out, uint n) {
     for (uint i = n - 1; goes_on; goes_on = --i <= n) out[5]++;
 }
 
+// The rounds are no multiple of the counts by which these are unrolled.
+kernel void unrolled_to_a_minimum(global int* out, uint n) {
+    uint sum = 0;
+#pragma unroll 3
+    for (uint i = 0; i < min(n, 20u); i++) sum = 10 * sum + i + 1;
+    out[0] = sum;
+    sum = 0;
+#pragma unroll 5
+    for (uint i = 0; i < min(n + 3, 20u); i++) sum = 10 * sum + i + 1;
+    out[1] = sum;
+}
+
+// The counter's last value but one is used after the loop, which work-items leave in different rounds.
+kernel void tests_come_last(global int* out, int n) {
+    int sum = 0, i = get_global_id(0);
+    do sum = 10 * sum + i;
+    while (++i != n);
+    out[get_global_id(0)] = sum;
+}
+
 kernel void widened_comparisons(global int* out, int minus_five) {
     const long wide = minus_five;
     vstore4((int4)(wide<0, wide <= -3, wide> - 3, wide >= 5), 0, out);

@@ -1,0 +1,40 @@
+// How a loop moves the registers that it adds constants to.
+#pragma once
+
+#include "compiler/ir/ir.hpp"
+
+#include <unordered_map>
+
+namespace lazycl::compiler {
+
+class LoopSteps {
+public:
+    LoopSteps(const Routine& routine, const Instruction& loop);
+
+    /// 1 or -1 if the loop only ever adds positive or negative constants to the value's register, and else 0.
+    [[nodiscard]] int heading(Value value) const;
+
+    /// What the value's counters may add to it in a round.
+    [[nodiscard]] std::vector<std::int64_t> steps_of(Value value) const;
+
+    /// For a `test` that lets the loop go on while `low` is under `high`: whether their difference shows the
+    /// rounds that are left. It doesn't if a counter moves away, or if long steps may overflow it.
+    [[nodiscard]] bool keep_their_distance(const Instruction& test, Value low, Value high) const;
+
+private:
+    struct Changes {
+        std::vector<std::int64_t> steps;
+        /// The loop also sets it in another way.
+        bool jumps = false;
+        /// As an unsigned number.
+        std::uint64_t most_at_start = 0;
+    };
+
+    [[nodiscard]] bool may_start_negative(Value value) const;
+    [[nodiscard]] bool comes_before_any_step(const Instruction& test) const;
+
+    const Region& body_;
+    std::unordered_map<const Register*, Changes> counters_;
+};
+
+} // namespace lazycl::compiler

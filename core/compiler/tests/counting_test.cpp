@@ -1,0 +1,145 @@
+// Small random loops, on every pair of edge values. A driver works out how many rounds a loop has, and then
+// unrolls it or puts a formula in its place. That goes wrong where a bound is a minimum, or a counter wraps.
+#include "support.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+namespace counting_test {
+
+using namespace compiler_test;
+
+constexpr std::size_t pairs = 256, loops_in_a_kernel = 24;
+
+// clang-format off
+/// The narrower types get the low bits.
+constexpr std::array<std::int64_t, 16> edges{
+    0, 1, 2, 3, 7, 61, INT32_MIN, -1, -2, -33, 126, 32'765, INT32_MAX, INT32_MIN + 2, INT64_MAX - 1, INT64_MIN};
+constexpr std::string_view types[] = {
+    "int", "int", "int", "uint", "uint", "long", "ulong", "short", "ushort", "char", "uchar"};
+
+// T is the counter's type and U any. @ is an operand, C a constant, $ a comparison's sign, P a step of `j` and
+// W some work.
+constexpr std::string_view leaves[] = {"a", "a", "b", "b", "0", "C", "i % 16", "i / 16", "a & 31", "(U)b"};
+constexpr std::string_view operands[] = {
+    "min(@, @)", "min(@, (T)C)", "max(@, @)", "max(@, (T)-C)", "@ + 1", "@ + C", "@ - 1", "@ - @", "@ + @", "@ * C",
+    "@ / C", "@ % C", "@ << 2", "@ >> 1", "-@", "~@", "C - @", "@ | 1", "@ & -4", "(U)@", "@ $ @ ? @ : @"};
+constexpr std::string_view constants[] = {"2", "3", "4", "5", "6", "9", "15", "16", "33", "100", "259"};
+constexpr std::string_view signs[] = {"<", "<", "<", "<=", ">", ">=", "!="};
+constexpr std::string_view steps[] = {
+    "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1"};
+constexpr std::string_view works[] = {
+    "s++;", "s += j;", "s += j * j;", "s += (U)j;", "s = j;", "s = s * 31 + j;", "s += x[j & 15];", "s += x[j & 15];",
+    "s += a; W", "if (j $ @) { W }", "if (j $ @) s += x[j & 15];", "if (j $ @) { W } else { W }", "if (s == x[j & 15]) break; W", "if (j $ @) break; W",
+    "for (T k = 0; k < (j & 3); k++) s += k;"};
+// The macro `tick` counts the rounds when the loop is tried out.
+constexpr std::string_view shapes[] = {
+    "for (j = 0; j < n; j++) { tick W }", "for (j = 0; j < n; j++) { tick W }", "for (; j $ n; P) { tick W }",
+    "for (; j $ n; P) { tick W }", "for (; j $ (U)n; P) { tick W }", "for (; j + C $ n; P) { tick W }",
+    "for (; j * C $ n; P) { tick W }", "for (; j $ n && j $ @; P) { tick W }", "for (; j $ n; P, n--) { tick W }",
+    "do { tick W P; } while (j $ n);", "while (n--) { tick W P; }", "for (j = n; j > 0; j--) { tick W }"};
+constexpr std::string_view hints[] = {"", "", "", "", "unroll", "unroll", "unroll C", "unroll C"};
+// clang-format on
+
+class Loops {
+public:
+    explicit Loops(std::uint64_t seed) : random_(seed) {}
+
+    /// It has the variables `i`, `x`, `p` and `q`, and leaves its result in `s`.
+    std::string next() {
+        type_ = one_of(types);
+        const std::string hint = expand(one_of(hints), 0);
+        std::string text = expand("T a = p, b = q, j = @, ", 1);
+        text += expand("n = @;\n", random_() % 3 == 0 ? 2 : 1);
+        if (!hint.empty()) text += "#pragma " + hint + "\n";
+        text += expand(one_of(shapes), 0);
+        return text + (random_() % 2 == 0 ? "\ns = s * 1009 + j;" : "");
+    }
+
+private:
+    template <std::size_t count>
+    std::string_view one_of(const std::string_view (&list)[count]) {
+        return list[random_() % count];
+    }
+
+    std::string expand(std::string_view form, int depth) {
+        const auto operand = [&] {
+            const bool is_leaf = depth == 0 || random_() % 4 == 0;
+            const std::string inner =
+                is_leaf ? expand(one_of(leaves), 0) : expand(one_of(operands), depth - 1);
+            return fmt::format("(({})({}))", type_, inner);
+        };
+        std::string text;
+        for (const char c : form)
+            text += c == '@'   ? operand()
+                    : c == 'T' ? std::string{type_}
+                    : c == 'U' ? std::string{one_of(types)}
+                    : c == 'C' ? std::string{one_of(constants)}
+                    : c == '$' ? std::string{one_of(signs)}
+                    : c == 'P' ? expand(one_of(steps), 0)
+                    : c == 'W' ? expand(one_of(works), 0)
+                               : std::string{c};
+        return text;
+    }
+
+    std::mt19937_64 random_;
+    std::string_view type_;
+};
+
+/// When it is tried out, it gives for each loop and pair whether that takes too long. Otherwise it leaves
+/// those out.
+std::string kernel_of(const std::vector<std::string>& loops, bool tries_out) {
+    std::string code =
+        fmt::format("opencl1.2:\n#define tick {}\n", tries_out ? "if (++rounds > 300) break;" : "");
+    code += "(global ulong* out, global const long* x, global const ulong* too_long) {\n"
+            "size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);\n";
+    for (std::size_t k = 0; k < loops.size(); ++k)
+        code += fmt::format(
+            "if (!too_long[{0} + i]) {{\nlong p = x[i % 16], q = x[i / 16];\n{1} s = 0, rounds = 0;\n"
+            "{2}\nout[{0} + i] = {3};\n}}\n",
+            k * pairs, k % 2 == 0 ? "uint" : "ulong", loops[k], tries_out ? "rounds > 300" : "s");
+    return code + "}";
+}
+
+void check_loops(std::uint64_t seed, const Runtime& lz, const Runtime& reference) {
+    std::vector<std::string> loops(loops_in_a_kernel);
+    std::ranges::generate(loops, [from = Loops{seed}]() mutable { return from.next(); });
+    // On a CPU, long rows run as vectors and short ones as scalars.
+    const std::size_t row = seed % 2 == 0 ? pairs : 4;
+    std::vector<std::uint64_t> too_long(pairs * loops.size());
+    const auto results = [&](const Runtime& on, bool tries_out) {
+        return on
+            .call(kernel_of(loops, tries_out), {.global = {row, pairs / row}},
+                  {out(too_long.size()), on.wrap(std::vector(edges.begin(), edges.end())), on.wrap(too_long)})
+            .to_vector<std::uint64_t>();
+    };
+    too_long = results(reference, true);
+    BOOST_TEST(std::ranges::count(too_long, 0) > std::ssize(too_long) / 4);
+    const auto expected = results(reference, false), got = results(lz, false);
+    for (std::size_t k = 0; k < loops.size(); ++k) {
+        std::size_t at = k * pairs;
+        while (at + 1 < (k + 1) * pairs && got[at] == expected[at]) ++at;
+        BOOST_TEST(got[at] == expected[at],
+                   fmt::format("{}\ngave {:#x}, not {:#x}, where i is {}, p is {} and q is {}", loops[k],
+                               got[at], expected[at], at % pairs, edges[at % 16], edges[at % pairs / 16]));
+    }
+}
+
+} // namespace counting_test
+
+// For a long run: compiler_test -t loops_have_their_rounds_at_the_edges -- KERNELS FIRST_SEED
+BOOST_AUTO_TEST_CASE(loops_have_their_rounds_at_the_edges) {
+    const auto& suite = boost::unit_test::framework::master_test_suite();
+    const std::uint64_t count = suite.argc > 1 ? std::stoull(suite.argv[1]) : 3;
+    const std::uint64_t first = suite.argc > 2 ? std::stoull(suite.argv[2]) : 1;
+    const Runtime reference{{.backend = "reference"}};
+    // So that `reference` gets it through our compiler.
+    const auto posing = std::make_shared<PosingPort>();
+    posing->claimed.strict = false;
+    const Runtime lz, as_gpu{posing};
+    for (std::uint64_t seed = first; seed < first + count; ++seed) {
+        BOOST_TEST_INFO_SCOPE("seed " << seed);
+        counting_test::check_loops(seed, seed % 5 == 1 ? as_gpu : lz, reference);
+    }
+}
