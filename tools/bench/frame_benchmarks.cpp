@@ -70,8 +70,12 @@ Rows thin_on_gpu(Context& context) {
 
 Rows thin_on_cpu(Context& context) {
     const CheckedProduct<float> ours{context, {1, 768, context.size(3072, 48)}};
+    const CheckedProduct<float> least{context, {1, 1, 1}};
+    const double launch =
+        plain_product_seconds(context.device.name, {1, least.a.view<float>(), least.b.view<float>()});
     return {{"matmul, a vector by 768 x 3072", ours.seconds, "OpenBLAS",
-             openblas_vector_seconds(ours.a.view<float>(), ours.b.view<float>()), cost_at_most(1.3)}};
+             openblas_vector_seconds(ours.a.view<float>(), ours.b.view<float>()), cost_at_most(1.3)},
+            {"matmul of one element", least.seconds, "C API", launch, cost_at_most(std::nullopt)}};
 }
 
 Rows double_on_gpu(Context& context) {

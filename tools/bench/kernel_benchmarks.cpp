@@ -60,6 +60,19 @@ double time_plain_frame(const Context& context) {
     });
 }
 
+/// What no frame can do without.
+double time_plain_launch(const Context& context) {
+    using namespace recurrent_net;
+    PlainApi api{context.device.name};
+    cl_kernel sigmoid = api.kernel(sigmoid_code);
+    cl_mem state = api.buffer(first_state()), next = api.buffer(nodes);
+    std::vector<float> last(nodes);
+    return median_seconds([&] {
+        api.launch(sigmoid, nodes, next, state);
+        api.read(next, last);
+    });
+}
+
 Rows net(Context& context) {
     const double fused = time_frame(context.runtime(Fusion::always));
     const double unfused = time_frame(context.runtime(Fusion::never));
@@ -72,8 +85,11 @@ Rows net(Context& context) {
             {"net frame", fused, "PyTorch", torch_seconds(context, "net"), cost_at_most(std::nullopt)});
         rows.push_back({"net frame", fused, "PyTorch's CUDA graph", torch_seconds(context, "net_graph"),
                         cost_at_most(0.8)});
-        rows.push_back({"net frame, recorded", time_frame(context.runtime(Fusion::always), true),
-                        "PyTorch's CUDA graph", torch_seconds(context, "net_graph"), cost_at_most(0.7)});
+        const double recorded = time_frame(context.runtime(Fusion::always), true);
+        rows.push_back({"net frame, recorded", recorded, "a plain launch and its read",
+                        time_plain_launch(context), cost_at_most(std::nullopt)});
+        rows.push_back({"net frame, recorded", recorded, "PyTorch's CUDA graph",
+                        torch_seconds(context, "net_graph"), cost_at_most(0.7)});
     }
     return rows;
 }
