@@ -40,16 +40,6 @@ Counters find_counters(const Routine& kernel, const OuterLoop& outer, const Sour
     return counters;
 }
 
-/// The comparison that a loop's test makes, and the result at which the loop goes on.
-struct Comparison {
-    explicit Comparison(const Instruction& test) : value(test.operands[0]), goes_on(test.regions[0].empty()) {
-        for (; value->is(Opcode::bit_xor) && value->operands[1]->is_constant(1); goes_on = !goes_on)
-            value = value->operands[0];
-    }
-    Value value;
-    bool goes_on;
-};
-
 /// It changes by the same amount in each round, unless something in it wraps.
 bool is_linear(Value value, const Sources& sources) {
     const auto moves = [&](Value part) { return (sources.of(part) & round_number) != 0; };
@@ -94,9 +84,9 @@ std::string_view find_test(OuterLoop& outer) {
     if (std::any_of(test + 1, body.end(), [](Value it) { return may_break(*it); }))
         return "it can be left in two places";
     outer.test = *test;
-    const auto [value, goes_on] = Comparison(**test);
+    const auto [value, goes_on] = ExitTest(**test);
     if (!sources.only(value, any_id | round_number)) return "its rounds depend on data";
-    const bool is_order = value->is(Opcode::signed_less) || value->is(Opcode::unsigned_less);
+    const bool is_order = value->is_order();
     const auto moves = [&](Value side) { return (sources.of(side) & round_number) != 0; };
     if (!(is_order || (value->is(Opcode::equal) && !goes_on)) || !is_integer(value->operands[0]->type) ||
         std::ranges::count_if(value->operands, moves) != 1 || !is_linear(value->operands[0], sources) ||
@@ -123,7 +113,7 @@ class RoundCounter {
 public:
     RoundCounter(const OuterLoop& outer, const Probe& probe) : sources_(*outer.sources), probe_(probe) {}
 
-    std::uint32_t count(const Comparison& test) const {
+    std::uint32_t count(const ExitTest& test) const {
         const Instruction& comparison = *test.value;
         const bool with_sign = !comparison.is(Opcode::unsigned_less);
         const auto distance = [&](std::uint64_t round) {
@@ -203,7 +193,7 @@ std::vector<OuterLoop> outer_loops(const Routine& kernel) {
 }
 
 std::uint32_t count_rounds(const OuterLoop& outer, const Probe& probe) {
-    return outer.obstacle.empty() ? RoundCounter(outer, probe).count(Comparison(*outer.test)) : 0;
+    return outer.obstacle.empty() ? RoundCounter(outer, probe).count(ExitTest(*outer.test)) : 0;
 }
 
 } // namespace lazycl::compiler

@@ -1,13 +1,13 @@
 // How a loop moves the registers that it adds constants to.
 #pragma once
 
-#include "compiler/ir/ir.hpp"
+#include "compiler/ir/loop_values.hpp"
 
 #include <unordered_map>
 
 namespace lazycl::compiler {
 
-class LoopSteps {
+class LoopSteps : public LoopValues {
 public:
     LoopSteps(const Routine& routine, const Instruction& loop);
 
@@ -26,14 +26,15 @@ private:
         std::vector<std::int64_t> steps;
         /// The loop also sets it in another way.
         bool jumps = false;
-        /// As an unsigned number.
-        std::uint64_t most_at_start = 0;
     };
 
+    /// As an unsigned number.
+    [[nodiscard]] std::uint64_t most_at_start(const Register* held) const;
     [[nodiscard]] bool may_start_negative(Value value) const;
     [[nodiscard]] bool comes_before_any_step(const Instruction& test) const;
 
-    const Region& body_;
+    const Routine& routine_;
+    const Instruction& loop_;
     std::unordered_map<const Register*, Changes> counters_;
 };
 

@@ -21,14 +21,9 @@ const Instruction* unconverted(const Instruction* value) {
 /// Whether it starts with a test such as `i < n`, and adds to `i` in every round.
 bool is_counted(const Region& body) {
     const auto test = std::ranges::find_if(body, [](Value it) { return may_break(*it); });
-    if (test == body.end() || !(*test)->is(Opcode::if_)) return false;
-    const Instruction* goes_on = (*test)->operands[0];
-    bool is_strict = ends_in_break((*test)->regions[1]);
-    if (has_constant_second(goes_on, Opcode::bit_xor)) {
-        goes_on = goes_on->operands[0];
-        is_strict = !is_strict;
-    }
-    if (!goes_on->is(Opcode::signed_less) && !goes_on->is(Opcode::unsigned_less)) return false;
+    if (test == body.end() || std::ranges::none_of((*test)->regions, ends_in_break)) return false;
+    const ExitTest exit(**test);
+    if (!exit.value->is_order()) return false;
     return std::ranges::any_of(body, [&](const Instruction* step) {
         if (!step->is(Opcode::set) || !unconverted(step->operands[0])->is(Opcode::add)) return false;
         const auto is_counter = [&](const Instruction* value) {
@@ -36,9 +31,9 @@ bool is_counted(const Region& body) {
         };
         // `i <= n` always holds if n is the largest number.
         return is_counter(unconverted(step->operands[0])->operands[0]) &&
-               std::ranges::any_of(goes_on->operands, is_counter) &&
-               (is_strict || std::ranges::any_of(goes_on->operands,
-                                                 [](Value side) { return side->is(Opcode::constant); }));
+               std::ranges::any_of(exit.value->operands, is_counter) &&
+               (exit.goes_on || std::ranges::any_of(exit.value->operands,
+                                                    [](Value side) { return side->is(Opcode::constant); }));
     });
 }
 

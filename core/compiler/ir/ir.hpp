@@ -155,6 +155,8 @@ struct Instruction {
         return is(Opcode::constant) && bits == value;
     }
     [[nodiscard]] bool is_pure() const { return nature() <= Nature::costly; }
+    /// It tells whether one integer is less than another.
+    [[nodiscard]] bool is_order() const { return is(Opcode::signed_less) || is(Opcode::unsigned_less); }
     [[nodiscard]] bool is_access() const { return opcode >= Opcode::load && opcode <= Opcode::clear; }
     [[nodiscard]] bool is_watched() const { return access.location != 0; }
     /// The object of an access that has only one, or null.

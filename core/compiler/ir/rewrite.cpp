@@ -91,6 +91,15 @@ bool contains(const Region& region, Opcode opcode) {
     return std::ranges::any_of(region, [&](const Instruction* inner) { return contains(*inner, opcode); });
 }
 
+ExitTest::ExitTest(const Instruction& branch)
+    : value(branch.operands[0]), goes_on(!ends_in_break(branch.regions[0])) {
+    const auto is_negation = [](Value it) {
+        return it->is(Opcode::bit_xor) && it->operands[1]->is_constant(1);
+    };
+    for (; is_negation(value) || value->is(Opcode::uniform); value = value->operands[0])
+        goes_on ^= is_negation(value);
+}
+
 bool has_bits_of_one(const Instruction& value) {
     const std::uint64_t one =
         bits_of(value.type) == 64 ? std::bit_cast<std::uint64_t>(1.0) : std::bit_cast<std::uint32_t>(1.0F);

@@ -31,6 +31,16 @@ inline bool ends_in_break(const Region& region) {
     return !region.empty() && region.back()->is(Opcode::break_);
 }
 
+/// Of an `if` that leaves a loop on one side.
+struct ExitTest {
+    explicit ExitTest(const Instruction& branch);
+
+    /// Its condition, with any negation taken off.
+    Value value;
+    /// The result at which the loop goes on.
+    bool goes_on;
+};
+
 /// Whether it is a constant, of any type, with the bits of 1.0 or -1.0.
 bool has_bits_of_one(const Instruction& value);
 

@@ -12,8 +12,7 @@ void hide_extremes(Unit& unit) {
     const auto tests = tests_of_integer_choices(unit);
     for (Routine& routine : unit.routines) {
         rewrite(routine, [&](Builder& b, Instruction& it) {
-            if ((!it.is(Opcode::signed_less) && !it.is(Opcode::unsigned_less)) || !tests.contains(&it))
-                return keep;
+            if (!it.is_order() || !tests.contains(&it)) return keep;
             Value& operand = it.operands[it.operands[0]->is(Opcode::constant) ? 1 : 0];
             operand = b.hidden(operand);
             return keep;

@@ -6,7 +6,6 @@
 //
 //     v2 = unsigned_less v0 v1    ->    v2 = unsigned_less (v0 ^ zero) (v1 ^ zero)
 #include "compiler/analysis/loop_steps.hpp"
-#include "compiler/ir/loop_values.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -15,10 +14,8 @@
 namespace lazycl::compiler {
 namespace {
 
-bool is_order(const Instruction& it) { return it.is(Opcode::signed_less) || it.is(Opcode::unsigned_less); }
-
 bool compares_variables(const Instruction& it) {
-    return is_order(it) && !it.operands[0]->is(Opcode::constant) && !it.operands[1]->is(Opcode::constant);
+    return it.is_order() && !it.operands[0]->is(Opcode::constant) && !it.operands[1]->is(Opcode::constant);
 }
 
 /// Finds what the ends of a routine's loops depend on: values, registers and objects.
@@ -36,20 +33,17 @@ public:
     [[nodiscard]] bool is_misread(const Instruction& test) const { return misread_.contains(&test); }
 
 private:
-    /// The loop goes on only while `test` is `truth`.
-    void trace_test(const Instruction* test, bool truth, const Instruction& loop) {
-        if (test->is(Opcode::uniform)) return trace_test(test->operands[0], truth, loop);
-        if (test->is(Opcode::bit_xor) && test->operands[1]->is_constant(1))
-            return trace_test(test->operands[0], !truth, loop);
-        if (!is_order(*test)) return void(traced_.insert(test));
+    void trace_test(ExitTest exit, const Instruction& loop) {
+        const Value test = exit.value;
+        if (!test->is_order()) return void(traced_.insert(test));
         // It goes on while `low` is under `high`, or not over it.
-        const Value low = test->operands[truth ? 0 : 1], high = test->operands[truth ? 1 : 0];
-        const LoopSteps counters(routine_, loop);
+        const Value low = test->operands[exit.goes_on ? 0 : 1], high = test->operands[exit.goes_on ? 1 : 0];
+        const LoopSteps& counters = steps_.try_emplace(&loop, routine_, loop).first->second;
         const auto approaches = [&](Value counter, int way, Value bound) {
-            return counters.heading(counter) == way && !LoopValues(loop.regions[0]).is_inside(bound);
+            return counters.heading(counter) == way && !counters.is_inside(bound);
         };
-        const bool is_plain =
-            truth || !compares_variables(*test) || approaches(low, 1, high) || approaches(high, -1, low);
+        const bool is_plain = exit.goes_on || !compares_variables(*test) || approaches(low, 1, high) ||
+                              approaches(high, -1, low);
         if (is_plain && (loop.hints.unroll == 1U || counters.keep_their_distance(*test, low, high))) {
             traced_.insert(test->operands.begin(), test->operands.end());
         } else {
@@ -74,7 +68,7 @@ private:
             };
             if (it.is(Opcode::if_) && loop && &region == loop->regions.data() &&
                 (only_breaks(0) || only_breaks(1))) {
-                trace_test(it.operands[0], only_breaks(1), *loop);
+                trace_test(ExitTest(it), *loop);
                 continue;
             }
             traced_.insert(it.operands.begin(), it.operands.end());
@@ -85,6 +79,7 @@ private:
     }
 
     const Routine& routine_;
+    std::unordered_map<const Instruction*, LoopSteps> steps_;
     std::unordered_set<const void*> traced_, misread_;
 };
 

@@ -13,22 +13,16 @@
 namespace lazycl::compiler {
 namespace {
 
-const Instruction* without_negation(const Instruction* test) {
-    const bool is_wrapped =
-        test->is(Opcode::uniform) || (test->is(Opcode::bit_xor) && test->operands[1]->is_constant(1));
-    return is_wrapped ? without_negation(test->operands[0]) : test;
-}
-
 void find_split_points(const Routine& routine, const Instruction& loop,
                        std::unordered_set<const Instruction*>& found) {
     const LoopSteps steps(routine, loop);
     std::unordered_set<const Instruction*> exits;
     walk(loop.regions[0], [&](const Instruction& it) {
         if (it.is(Opcode::if_) && std::ranges::any_of(it.regions, ends_in_break))
-            exits.insert(without_negation(it.operands[0]));
+            exits.insert(ExitTest(it).value);
     });
     walk(loop.regions[0], [&](const Instruction& it) {
-        if ((!it.is(Opcode::signed_less) && !it.is(Opcode::unsigned_less)) || exits.contains(&it)) return;
+        if (!it.is_order() || exits.contains(&it)) return;
         const Value bound = it.operands[0];
         const bool may_be_largest =
             !bound->is(Opcode::constant) &&

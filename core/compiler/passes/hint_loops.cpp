@@ -24,9 +24,7 @@ bool is_short_and_loads(const Region& body) {
         loads |= it.is(Opcode::load) && it.access.space != AddressSpace::private_;
         suits &= !it.is(Opcode::loop) && !it.is(Opcode::call);
         if (!may_break(it) || !it.is(Opcode::if_)) return;
-        const Instruction* test =
-            it.operands[0]->is(Opcode::bit_xor) ? it.operands[0]->operands[0] : it.operands[0];
-        if (test->is(Opcode::signed_less) || test->is(Opcode::unsigned_less))
+        if (const Instruction* test = ExitTest(it).value; test->is_order())
             suits &= !test->operands[1]->is(Opcode::constant) || test->operands[1]->bits > few_rounds;
     });
     return suits && loads && size <= most_instructions;

@@ -130,16 +130,5 @@ void check_loops(std::uint64_t seed, const Runtime& lz, const Runtime& reference
 
 // For a long run: compiler_test -t loops_have_their_rounds_at_the_edges -- KERNELS FIRST_SEED
 BOOST_AUTO_TEST_CASE(loops_have_their_rounds_at_the_edges) {
-    const auto& suite = boost::unit_test::framework::master_test_suite();
-    const std::uint64_t count = suite.argc > 1 ? std::stoull(suite.argv[1]) : 3;
-    const std::uint64_t first = suite.argc > 2 ? std::stoull(suite.argv[2]) : 1;
-    const Runtime reference{{.backend = "reference"}};
-    // So that `reference` gets it through our compiler.
-    const auto posing = std::make_shared<PosingPort>();
-    posing->claimed.strict = false;
-    const Runtime lz, as_gpu{posing};
-    for (std::uint64_t seed = first; seed < first + count; ++seed) {
-        BOOST_TEST_INFO_SCOPE("seed " << seed);
-        counting_test::check_loops(seed, seed % 5 == 1 ? as_gpu : lz, reference);
-    }
+    compiler_test::for_each_seed(counting_test::check_loops);
 }

@@ -133,8 +133,13 @@ struct Program {
     std::vector<std::string> expressions;
 };
 
-void check_program(const Program& program, std::size_t row, const Runtime& lz, const Runtime& reference,
-                   const std::vector<Argument>& arguments) {
+void check_program(std::uint64_t seed, const Runtime& lz, const Runtime& reference) {
+    const Program program{seed};
+    // On a CPU, long rows run as vectors and short ones as scalars.
+    const std::size_t row = seed % 2 == 0 ? pairs : 4;
+    std::vector<Argument> arguments{out(pairs * expressions_in_a_kernel)};
+    for (const Kind& kind : std::span{kinds}.first(distinct_kinds))
+        arguments.emplace_back(edge_table(reference, kind));
     const auto results = [&](const Runtime& on) {
         return on.call(program.code, {.global = {row, pairs / row}}, arguments).to_vector<std::uint64_t>();
     };
@@ -153,22 +158,4 @@ void check_program(const Program& program, std::size_t row, const Runtime& lz, c
 } // namespace
 
 // For a long run: compiler_test -t idioms_hold_at_the_edges -- KERNELS FIRST_SEED
-BOOST_AUTO_TEST_CASE(idioms_hold_at_the_edges) {
-    const auto& suite = boost::unit_test::framework::master_test_suite();
-    const std::uint64_t count = suite.argc > 1 ? std::stoull(suite.argv[1]) : 3;
-    const std::uint64_t first = suite.argc > 2 ? std::stoull(suite.argv[2]) : 1;
-    const Runtime reference{{.backend = "reference"}};
-    // So that `reference` gets it through our compiler.
-    const auto posing = std::make_shared<PosingPort>();
-    posing->claimed.strict = false;
-    const Runtime lz, as_gpu{posing};
-    std::vector<Argument> arguments{out(pairs * expressions_in_a_kernel)};
-    for (const Kind& kind : std::span{kinds}.first(distinct_kinds))
-        arguments.emplace_back(edge_table(reference, kind));
-    for (std::uint64_t seed = first; seed < first + count; ++seed) {
-        BOOST_TEST_INFO_SCOPE("seed " << seed);
-        // On a CPU, long rows run as vectors and short ones as scalars.
-        check_program(Program{seed}, seed % 2 == 0 ? pairs : 4, seed % 5 == 1 ? as_gpu : lz, reference,
-                      arguments);
-    }
-}
+BOOST_AUTO_TEST_CASE(idioms_hold_at_the_edges) { compiler_test::for_each_seed(check_program); }

@@ -40,4 +40,21 @@ inline void check_forest(const MakeBlobs& make, std::uint64_t launches = 0) {
     }
 }
 
+/// Calls `check(seed, lz, reference)` for a few seeds, or for those after `--`: COUNT FIRST_SEED. One time in
+/// five `lz` is compiled for a GPU.
+inline void for_each_seed(const std::function<void(std::uint64_t, const Runtime&, const Runtime&)>& check) {
+    const auto& suite = boost::unit_test::framework::master_test_suite();
+    const std::uint64_t count = suite.argc > 1 ? std::stoull(suite.argv[1]) : 3;
+    const std::uint64_t first = suite.argc > 2 ? std::stoull(suite.argv[2]) : 1;
+    const Runtime reference{{.backend = "reference"}};
+    // So that `reference` gets it through our compiler.
+    const auto posing = std::make_shared<PosingPort>();
+    posing->claimed.strict = false;
+    const Runtime lz, as_gpu{posing};
+    for (std::uint64_t seed = first; seed < first + count; ++seed) {
+        BOOST_TEST_INFO_SCOPE("seed " << seed);
+        check(seed, seed % 5 == 1 ? as_gpu : lz, reference);
+    }
+}
+
 } // namespace compiler_test

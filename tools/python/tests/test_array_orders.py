@@ -229,3 +229,9 @@ def test_a_cache_gives_the_bits_of_one_call(lz):
     with pytest.raises(lazycl.ArgumentError, match=r"\(2, 140, 4\).*\(1, 1, 4\)"):
         cache.attend(x[:1, :1], k[:1, :1], v[:1, :1])
     assert cache.length == 140
+
+
+@pytest.mark.parametrize("name", "min max argmin argmax all any count_nonzero sum prod mean var std".split())
+def test_a_wrong_axis_is_refused_in_the_reductions_name(ref, name):
+    with pytest.raises(IndexError, match=f"^{name}: "):
+        getattr(xp, name)(xp.zeros((2, 3), device=ref), axis=2)

@@ -57,7 +57,9 @@ def prod(
 
 
 def count_nonzero(x: ArrayLike, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
-    return sum(astype(x, bool), axis=axis, keepdims=keepdims)
+    x = array(x)
+    axes = None if axis is None else tuple(axes_in("count_nonzero", axis, x.ndim))
+    return sum(astype(x, bool), axis=axes, keepdims=keepdims)
 
 
 def var(
