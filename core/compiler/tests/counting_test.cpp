@@ -19,26 +19,35 @@ constexpr std::array<std::int64_t, 16> edges{
 constexpr std::string_view types[] = {
     "int", "int", "int", "uint", "uint", "long", "ulong", "short", "ushort", "char", "uchar"};
 
-// T is the counter's type and U any. @ is an operand, C a constant, $ a comparison's sign, P a step of `j` and
-// W some work.
-constexpr std::string_view leaves[] = {"a", "a", "b", "b", "0", "C", "i % 16", "i / 16", "a & 31", "(U)b"};
+// T is the counter's type and U any. @ is an operand, C a constant, $ a comparison's sign, G a test of `j`, P a
+// step of it and W some work.
+constexpr std::string_view leaves[] = {"a", "a", "b", "b", "0", "C", "-C", "i % 16", "i / 16", "a & 31", "(U)b"};
 constexpr std::string_view operands[] = {
     "min(@, @)", "min(@, (T)C)", "max(@, @)", "max(@, (T)-C)", "@ + 1", "@ + C", "@ - 1", "@ - @", "@ + @", "@ * C",
     "@ / C", "@ % C", "@ << 2", "@ >> 1", "-@", "~@", "C - @", "@ | 1", "@ & -4", "(U)@", "@ $ @ ? @ : @"};
 constexpr std::string_view constants[] = {"2", "3", "4", "5", "6", "9", "15", "16", "33", "100", "259"};
 constexpr std::string_view signs[] = {"<", "<", "<", "<=", ">", ">=", "!="};
+constexpr std::string_view tests[] = {
+    "j $ n", "j $ n", "j $ n", "j $ n", "j $ (U)n", "j + C $ n", "j * C $ n", "j $ @", "j $ (T)C", "(T)(n - j) $ 0",
+    "(U)j $ n", "(G && G)", "(G || G)"};
 constexpr std::string_view steps[] = {
-    "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1"};
+    "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1", "j += C << 22"};
 constexpr std::string_view works[] = {
     "s++;", "s += j;", "s += j * j;", "s += (U)j;", "s = j;", "s = s * 31 + j;", "s += x[j & 15];", "s += x[j & 15];",
-    "s += a; W", "if (j $ @) { W }", "if (j $ @) s += x[j & 15];", "if (j $ @) { W } else { W }", "if (s == x[j & 15]) break; W", "if (j $ @) break; W",
-    "for (T k = 0; k < (j & 3); k++) s += k;"};
+    "s += a; W", "if (G) { W }", "if (G) s += x[j & 15];", "if (G) { W } else { W }", "if (j == @) { W }",
+    "if (s == x[j & 15]) break; W", "if (G) break; W", "for (T k = 0; k < (j & 3); k++) s += k;",
+    "s += j / C;", "s += j % C;", "s += min(j, @);", "s += (ulong)j * C;", "s += as_uint((float)j);",
+    "s += as_ulong((double)j) >> 30;", "s += x[(uint)j % 13];", "s += G;"};
 // The macro `tick` counts the rounds when the loop is tried out.
 constexpr std::string_view shapes[] = {
-    "for (j = 0; j < n; j++) { tick W }", "for (j = 0; j < n; j++) { tick W }", "for (; j $ n; P) { tick W }",
-    "for (; j $ n; P) { tick W }", "for (; j $ (U)n; P) { tick W }", "for (; j + C $ n; P) { tick W }",
-    "for (; j * C $ n; P) { tick W }", "for (; j $ n && j $ @; P) { tick W }", "for (; j $ n; P, n--) { tick W }",
-    "do { tick W P; } while (j $ n);", "while (n--) { tick W P; }", "for (j = n; j > 0; j--) { tick W }"};
+    "for (j = 0; j < n; j++) { tick W }", "for (j = 0; j < n; j++) { tick W }", "for (; G; P) { tick W }",
+    "for (; G; P) { tick W }", "for (; G; P) { tick W }", "for (; G; P) { tick W }", "for (; G; P, n--) { tick W }",
+    "do { tick W P; } while (G);", "while (n--) { tick W P; }", "for (j = n; j > 0; j--) { tick W }",
+    "for (bool more = true; more; more = G) { tick W P; }", "for (int more = G; more; P, more = G) { tick W }",
+    "for (;;) { tick W if (G) break; P; }", "for (;;) { tick P; W if (G) { s++; break; } }",
+    "while (G) { tick P; if (G) continue; W }", "while (G) { tick if (x[j & 15] & 1) P; else P; W }",
+    "for (; G; P) { tick for (T k = j; k $ @; k++) { tick W s += k; } }",
+    "for (int k = 0; k < (b & 3); k++) for (; G; P) { tick W }"};
 constexpr std::string_view hints[] = {"", "", "", "", "unroll", "unroll", "unroll C", "unroll C"};
 // clang-format on
 
@@ -77,6 +86,7 @@ private:
                     : c == 'U' ? std::string{one_of(types)}
                     : c == 'C' ? std::string{one_of(constants)}
                     : c == '$' ? std::string{one_of(signs)}
+                    : c == 'G' ? expand(one_of(tests), 0)
                     : c == 'P' ? expand(one_of(steps), 0)
                     : c == 'W' ? expand(one_of(works), 0)
                                : std::string{c};
@@ -92,13 +102,15 @@ private:
 std::string kernel_of(const std::vector<std::string>& loops, bool tries_out) {
     std::string code =
         fmt::format("opencl1.2:\n#define tick {}\n", tries_out ? "if (++rounds > 300) break;" : "");
-    code += "(global ulong* out, global const long* x, global const ulong* too_long) {\n"
+    code += "(global ulong* out, global const long* x, global const ulong* too_long, long scalar) {\n"
             "size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);\n";
+    // A driver treats what is the same for all work-items in ways of its own.
     for (std::size_t k = 0; k < loops.size(); ++k)
-        code += fmt::format(
-            "if (!too_long[{0} + i]) {{\nlong p = x[i % 16], q = x[i / 16];\n{1} s = 0, rounds = 0;\n"
-            "{2}\nout[{0} + i] = {3};\n}}\n",
-            k * pairs, k % 2 == 0 ? "uint" : "ulong", loops[k], tries_out ? "rounds > 300" : "s");
+        code +=
+            fmt::format("if (!too_long[{0} + i]) {{\nlong p = {4}, q = x[i / 16];\n{1} s = 0, rounds = 0;\n"
+                        "{2}\nout[{0} + i] = {3};\n}}\n",
+                        k * pairs, k % 2 == 0 ? "uint" : "ulong", loops[k], tries_out ? "rounds > 300" : "s",
+                        k % 5 == 4 ? "scalar" : "x[i % 16]");
     return code + "}";
 }
 
@@ -111,7 +123,8 @@ void check_loops(std::uint64_t seed, const Runtime& lz, const Runtime& reference
     const auto results = [&](const Runtime& on, bool tries_out) {
         return on
             .call(kernel_of(loops, tries_out), {.global = {row, pairs / row}},
-                  {out(too_long.size()), on.wrap(std::vector(edges.begin(), edges.end())), on.wrap(too_long)})
+                  {out(too_long.size()), on.wrap(std::vector(edges.begin(), edges.end())), on.wrap(too_long),
+                   edges[seed % edges.size()]})
             .to_vector<std::uint64_t>();
     };
     too_long = results(reference, true);
@@ -121,8 +134,9 @@ void check_loops(std::uint64_t seed, const Runtime& lz, const Runtime& reference
         std::size_t at = k * pairs;
         while (at + 1 < (k + 1) * pairs && got[at] == expected[at]) ++at;
         BOOST_TEST(got[at] == expected[at],
-                   fmt::format("{}\ngave {:#x}, not {:#x}, where i is {}, p is {} and q is {}", loops[k],
-                               got[at], expected[at], at % pairs, edges[at % 16], edges[at % pairs / 16]));
+                   fmt::format("{}\ngave {:#x}, not {:#x}, where i is {}, p is {} or the scalar, and q is {}",
+                               loops[k], got[at], expected[at], at % pairs, edges[at % 16],
+                               edges[at % pairs / 16]));
     }
 }
 
