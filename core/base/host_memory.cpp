@@ -59,6 +59,15 @@ MemPtr host_mem(std::span<const std::byte> bytes, std::shared_ptr<const void> ow
 }
 
 HostBuffer host_buffer(std::size_t size) {
+    // `malloc` keeps small blocks at hand, but not aligned ones.
+    if (constexpr std::size_t small = 768; size <= small) {
+        std::size_t room = size + base::buffer_alignment;
+        auto memory = std::make_shared_for_overwrite<std::byte[]>(room);
+        void* start = memory.get();
+        const std::span bytes{static_cast<std::byte*>(std::align(base::buffer_alignment, size, start, room)),
+                              size};
+        return {bytes, host_mem(bytes, std::move(memory))};
+    }
     std::shared_ptr<std::byte> memory = base::allocate_host_memory(size);
     const std::span bytes{memory.get(), size};
     return {bytes, host_mem(bytes, std::move(memory))};

@@ -14,6 +14,7 @@ public:
     explicit DependnetChecker(std::span<const DependOp> ops) : ops_{ops} {}
 
     void check(std::span<const DependIn> ins, std::span<const DependParam> outs) {
+        buffers_.reserve(2 * (ins.size() + outs.size()));
         for (const auto& in : ins) declare_in(in);
         const bool chain = is_chain();
         if (!chain) places_.resize(ops_.size());

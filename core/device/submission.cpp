@@ -28,6 +28,7 @@ public:
           ops_{ops} {}
 
     std::vector<MemPtr> run(std::span<const DependIn> ins, std::span<const DependParam> outs) {
+        slots_.reserve(2 * (ins.size() + outs.size()));
         for (const auto& in : ins) take_in(in);
         survey_ops();
         for (const auto& out : outs) use(out);

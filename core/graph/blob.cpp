@@ -6,15 +6,19 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+
 namespace lazycl {
 namespace {
 
-/// The blob's output, once `known` holds for it.
-const graph::Output& output_when(const Blob& blob, bool graph::Output::*known) {
-    graph::Output& output = graph::Handles::output(blob);
-    if (const graph::ForestLock lock; output.*known) return output;
+/// What `read` gives for the blob's output, once `known` holds for that.
+template <class Read>
+auto read_when(const Blob& blob, bool graph::Output::*known, const Read& read) {
+    const graph::Output& output = graph::Handles::output(blob);
+    if (const graph::ForestLock lock; output.*known) return std::invoke(read, output);
     output.node->engine->evaluate(blob, false);
-    return output;
+    const graph::ForestLock lock;
+    return std::invoke(read, output);
 }
 
 graph::ValuePtr value_of(const Blob& blob) {
@@ -56,27 +60,20 @@ Blob::~Blob() {
 
 Type Blob::type() const {
     if (type_ && output_ != nullptr) return *type_;
-    const auto& output = output_when(*this, &graph::Output::sized);
-    const graph::ForestLock lock;
-    return output.type;
+    return read_when(*this, &graph::Output::sized, &graph::Output::type);
 }
 
 std::size_t Blob::size_bytes() const {
-    const auto& output = output_when(*this, &graph::Output::sized);
-    const graph::ForestLock lock;
-    return output.bytes;
+    return read_when(*this, &graph::Output::sized, &graph::Output::bytes);
 }
 
 bool Blob::reproducible() const {
-    const auto& output = output_when(*this, &graph::Output::judged);
-    const graph::ForestLock lock;
-    return output.reproducible;
+    return read_when(*this, &graph::Output::judged, &graph::Output::reproducible);
 }
 
 std::string Blob::why_not_reproducible() const {
-    const auto& output = output_when(*this, &graph::Output::judged);
-    const graph::ForestLock lock;
-    return output.doubt ? output.doubt->text : "";
+    return read_when(*this, &graph::Output::judged,
+                     [](const graph::Output& output) { return output.doubt ? output.doubt->text : ""; });
 }
 
 bool Blob::evaluated() const {

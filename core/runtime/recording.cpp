@@ -207,7 +207,8 @@ bool Recording::suits(std::span<const Number> numbers) const {
 }
 
 void Recording::write_scalars(std::span<const Number> numbers, std::span<std::byte> into) const {
-    std::ranges::copy(scalars, into.begin());
+    std::copy_n(scalars.data(), scalars.size(), into.data()); // g++ 12 makes a loop of ranges::copy
+    if (scalar_places.empty()) return;
     const auto words = converted(*this, numbers).value_or(std::vector<std::uint64_t>{});
     for (const auto& [at, conversion] : scalar_places)
         std::memcpy(&into[at], &words.at(conversion), size_of(conversions[conversion].type));
