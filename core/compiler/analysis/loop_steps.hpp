@@ -11,6 +11,8 @@ class LoopSteps : public LoopValues {
 public:
     LoopSteps(const Routine& routine, const Instruction& loop);
 
+    [[nodiscard]] const Instruction& loop() const { return loop_; }
+
     /// 1 or -1 if the loop only ever adds positive or negative constants to the value's register, and else 0.
     [[nodiscard]] int heading(Value value) const;
 

@@ -155,6 +155,9 @@ struct Instruction {
         return is(Opcode::constant) && bits == value;
     }
     [[nodiscard]] bool is_pure() const { return nature() <= Nature::costly; }
+    [[nodiscard]] bool is_negation() const {
+        return type == boolean && is(Opcode::bit_xor) && operands[1]->is_constant(1);
+    }
     /// It tells whether one integer is less than another.
     [[nodiscard]] bool is_order() const { return is(Opcode::signed_less) || is(Opcode::unsigned_less); }
     [[nodiscard]] bool is_access() const { return opcode >= Opcode::load && opcode <= Opcode::clear; }

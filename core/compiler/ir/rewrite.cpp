@@ -93,11 +93,8 @@ bool contains(const Region& region, Opcode opcode) {
 
 ExitTest::ExitTest(const Instruction& branch)
     : value(branch.operands[0]), goes_on(!ends_in_break(branch.regions[0])) {
-    const auto is_negation = [](Value it) {
-        return it->is(Opcode::bit_xor) && it->operands[1]->is_constant(1);
-    };
-    for (; is_negation(value) || value->is(Opcode::uniform); value = value->operands[0])
-        goes_on ^= is_negation(value);
+    for (; value->is_negation() || value->is(Opcode::uniform); value = value->operands[0])
+        goes_on ^= value->is_negation();
 }
 
 bool has_bits_of_one(const Instruction& value) {

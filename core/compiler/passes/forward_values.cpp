@@ -44,8 +44,7 @@ private:
     void assume(Value condition, bool truth) {
         if (condition->id < replaced_.size())
             change(replaced_[condition->id], routine_.constant(boolean, truth));
-        if (condition->is(Opcode::bit_xor) && condition->operands[1]->is_constant(1))
-            assume(condition->operands[0], !truth);
+        if (condition->is_negation()) assume(condition->operands[0], !truth);
     }
 
     void forget_what_is_set(const Region& region) {
