@@ -21,10 +21,8 @@ constexpr std::uint64_t least_work = 1 << 21;
 /// What a thread has registers for, in words.
 constexpr unsigned most_sums = 64;
 constexpr unsigned most_in_flight = 66;
-/// What a driver compiles in a second or two, in instructions: a thread's whole work, and its unrolled
-/// rounds.
+/// What a driver compiles in a second or two, as a thread's whole work.
 constexpr std::size_t most_weight = 12'000;
-constexpr std::size_t most_unrolled_weight = 32'000;
 
 class TileChooser {
 public:

@@ -5,6 +5,8 @@
 namespace lazycl::compiler {
 
 constexpr std::size_t long_function_weight = 60;
+/// What a driver compiles in a second or two, as a loop's unrolled rounds.
+constexpr std::size_t most_unrolled_weight = 32'000;
 
 /// About how many instructions the driver would get for it.
 inline std::size_t weight_of(const Region& region) {

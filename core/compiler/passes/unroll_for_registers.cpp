@@ -7,6 +7,7 @@
 //       store a[v1 * 4] v0
 //       set i (add v1 1)
 #include "compiler/analysis/aliases.hpp"
+#include "compiler/analysis/fixed_loops.hpp"
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -17,26 +18,17 @@ constexpr std::size_t most_unrolled_rounds = 64, most_bytes_in_registers = 512;
 /// For all of a routine's loops together.
 constexpr std::size_t most_unrolled_instructions = 4000;
 
-struct FixedLoop {
-    const Register* counter = nullptr;
-    std::size_t rounds = 0;
-};
-
-/// Its bits while `counter` holds `count`, if nothing else has a part in them.
-std::optional<std::uint64_t> bits_at(Routine& routine, Value value, const Register* counter,
-                                     std::uint64_t count, unsigned depth = 4) {
-    if (value->is(Opcode::constant)) return value->bits;
-    if (value->is(Opcode::get) && value->held == counter) return count;
-    if (depth == 0 || !value->is_pure() || value->is(Opcode::select)) return std::nullopt;
-    Instruction known = *value;
-    for (Value& operand : known.operands) {
-        const auto bits = bits_at(routine, operand, counter, count, depth - 1);
-        if (!bits) return std::nullopt;
-        operand = routine.constant(operand->type, *bits);
-    }
-    const auto bits = fold(known);
-    return bits ? std::optional{*bits & all_ones(bits_of(value->type))} : bits;
+/// It has one plain exit, and ends with a step of its counter.
+bool has_plain_shape(const Instruction& loop) {
+    const Region& body = loop.regions[0];
+    const auto leaves = [](const Instruction* it) { return may_break(*it); };
+    if (std::ranges::count_if(body, leaves) != 1 || !body.back()->is(Opcode::set)) return false;
+    const Instruction& branch = **std::ranges::find_if(body, leaves);
+    return std::ranges::any_of(branch.regions, ends_in_break) &&
+           branch.regions[0].size() + branch.regions[1].size() == 1;
 }
+
+const Register* counter_of(const Instruction* loop) { return loop->regions[0].back()->held; }
 
 class Unroller {
 public:
@@ -44,9 +36,13 @@ public:
         : routine_(routine), sole_(sole) {}
 
     bool run() {
-        Known known;
-        for (const Register& held : routine_.registers) known[&held] = 0;
-        find_fixed_loops(routine_.body, known);
+        fixed_ = fixed_loops(routine_, [](const Instruction& loop) {
+            return loop.hints.unroll != 1U && has_plain_shape(loop) ? most_unrolled_rounds : 0;
+        });
+        std::erase_if(fixed_, [](const auto& each) {
+            return each.second.rounds > most_unrolled_rounds ||
+                   !each.second.known.contains(counter_of(each.first));
+        });
         if (fixed_.empty()) return false;
         find_needs(routine_.body);
         bool any = false;
@@ -68,69 +64,13 @@ public:
     }
 
 private:
-    using Known = std::unordered_map<const Register*, std::uint64_t>;
     using Loops = std::unordered_set<const Instruction*>;
-
-    void find_fixed_loops(const Region& region, Known known) {
-        for (const Instruction* it : region) {
-            if (it->is(Opcode::loop) && it->hints.unroll != 1U) count_rounds(*it, known);
-            const auto forget = [&](const Instruction& inner) {
-                if (inner.is(Opcode::set)) known.erase(inner.held);
-            };
-            if (it->is(Opcode::loop)) walk(it->regions[0], forget);
-            for (const Region& inner : it->regions)
-                if (contains(inner, Opcode::loop)) find_fixed_loops(inner, known);
-            for (const Region& inner : it->regions) walk(inner, forget);
-            forget(*it);
-            if (it->is(Opcode::set) && it->operands[0]->is(Opcode::constant))
-                known[it->held] = it->operands[0]->bits;
-        }
-    }
-
-    /// The loop has one plain exit, and ends with the only step of its counter.
-    void count_rounds(const Instruction& loop, const Known& known) {
-        const Region& body = loop.regions[0];
-        const auto leaves = [](const Instruction* it) { return may_break(*it); };
-        if (std::ranges::count_if(body, leaves) != 1) return;
-        const Instruction &branch = **std::ranges::find_if(body, leaves), &step = *body.back();
-        if (!branch.is(Opcode::if_) || branch.regions[0].size() + branch.regions[1].size() != 1 ||
-            !step.is(Opcode::set) || !known.contains(step.held))
-            return;
-        const bool leaves_if = ends_in_break(branch.regions[0]);
-        if (!leaves_if && !ends_in_break(branch.regions[1])) return;
-        Loops inside;
-        bool is_plain = true;
-        walk(body, [&](const Instruction& it) {
-            inside.insert(&it);
-            is_plain &= !it.is(Opcode::set) || it.held != step.held || &it == &step;
-        });
-        // A `get` from before the loop would pass for the counter's present value.
-        const std::function<bool(Value, unsigned)> is_fresh = [&](Value x, unsigned depth) {
-            if (x->is(Opcode::get)) return inside.contains(x);
-            return depth == 0 || std::ranges::all_of(x->operands, [&](Value operand) {
-                       return is_fresh(operand, depth - 1);
-                   });
-        };
-        if (!is_plain || !is_fresh(branch.operands[0], 4) || !is_fresh(step.operands[0], 4)) return;
-
-        std::optional<std::uint64_t> count = known.at(step.held);
-        for (std::size_t rounds = 0; count && rounds <= most_unrolled_rounds; ++rounds) {
-            const auto test = bits_at(routine_, branch.operands[0], step.held, *count);
-            if (!test) return;
-            if ((*test != 0) == leaves_if) {
-                fixed_[&loop] = {step.held, rounds};
-                return;
-            }
-            count = bits_at(routine_, step.operands[0], step.held, *count);
-        }
-    }
 
     /// Adds the loops around that must go for the value to be a constant. False if that wouldn't do it.
     bool add_needs(Value value, Loops& needs, unsigned depth = 8) const {
         if (value->is(Opcode::constant)) return true;
         if (value->is(Opcode::get)) {
-            const auto loop = std::ranges::find(around_, value->held,
-                                                [&](const Instruction* it) { return fixed_.at(it).counter; });
+            const auto loop = std::ranges::find(around_, value->held, counter_of);
             if (loop != around_.end()) needs.insert(*loop);
             return loop != around_.end();
         }

@@ -40,6 +40,9 @@ BOOST_AUTO_TEST_CASE(narrow_integers_caches_and_receding_loops) {
             while (--j < -i);
             for (j = INT_MIN + 8; j < 16 * i; j -= 259) row[5] += (uchar)j;
             for (j = -2000000000 + i; j < 2000000000 - i; j += 10000000) row[6] ^= j;
+            j = 1 + i % 5;
+            for (bool more = true; more; more = j < 0) row[7] += 4 * j-- + 1;
+            for (j = 3 * i; j >= 0 && j < 16; j--) row[8] += j * j;
             global int* last = row + 15;
             for (global int* p = last - 1; !(p > last) && size-- > 0; p--) *p = size + 1;
         })";

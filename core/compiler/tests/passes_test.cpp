@@ -203,9 +203,25 @@ BOOST_AUTO_TEST_CASE(a_driver_unrolls_only_by_powers_of_two) {
     const std::string loop = "\nfor (int k = 0; k < n; k++) out[i] += x[k];";
     CHECK_CHANGE(0, 1, "hint_loops", by(8), "\n#pragma unroll 5" + loop);
     CHECK_CHANGE(1, 1, "hint_loops", by(0), "\n#pragma unroll" + loop);
-    CHECK_CHANGE(0, 1, "hint_loops", by(1U << 30), "\n#pragma unroll 2000000000" + loop, stranger);
+    CHECK_CHANGE(0, 1, "hint_loops", by(128),
+                 "\n#pragma unroll 259\nfor (; i < n; i++) if (x[i] > 0) out[i] = 1;");
     BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.unroll));
     BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.fused_unroll));
+}
+
+BOOST_AUTO_TEST_CASE(a_driver_is_not_asked_for_thousands_of_copies_of_a_loop) {
+    const auto is_unrolled_far = [](const Instruction& it) {
+        return it.hints.unroll == 0U || it.hints.unroll > 10'000U;
+    };
+    const auto unrolled = [](const std::string& loop) {
+        return "\n#pragma unroll" + loop + "out[n] += x[k & 7];";
+    };
+    for (const char* loop :
+         {" 2000000000\nfor (int k = 0; k < n; k++)", "\nfor (int k = 0; k < 100000; k++)",
+          "\nfor (uint k = 5; k != 4; k++)", "\nfor (long k = 0, m = -3; (ulong)m > k; k++, m--)"})
+        CHECK_CHANGE(1, 0, "hint_loops", is_unrolled_far, unrolled(loop), stranger);
+    for (const char* loop : {"\nfor (int k = 0; k < 500; k++)", "\nfor (int k = 1 << 30; k > 0; k >>= 1)"})
+        CHECK_CHANGE(1, 1, "hint_loops", is_unrolled_far, unrolled(loop), stranger);
 }
 
 BOOST_AUTO_TEST_CASE(a_loop_that_tests_last_gets_a_first_exit) {
@@ -249,6 +265,12 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
           "for (int k = i - n; k < n; k += 3)", "for (uint k = 0; k < n; k += 1 << 30)"})
         CHECK_CHANGE(0, 2, "hide_receding_loops", hides, loop + "out[n] += x[0];");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "int k = 7; do out[k] = 1; while ((k += 2) < n);");
+    CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
+                 "for (int more = 1; more; more = --i < 3) out[n] += x[0];");
+    CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (; i >= 0 && i < 16; i--) out[n] += x[0];");
+    for (const std::string test :
+         {"k < 16 && as_int(x[k]) > 0", "!(k >= 16 || as_int(x[0]) == k)", "k < 16 && k != n"})
+        CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "for (int k = 0; " + test + "; k++) out[k] = 1;");
     CHECK_CHANGE(0, 1, "hide_split_points", hides, "for (int k = 0; k < n; k++) if (k <= i) out[k] = 1;");
     CHECK_CHANGE(0, 0, "hide_split_points", hides, "for (int k = 0; k <= n; k++) if (k < i) out[k] = 1;");
     CHECK_CHANGE(1, 0, "hide_narrow_integers", is(Opcode::sign_extend_low), "out[n] = (short)-i;");
