@@ -56,10 +56,14 @@ def prod(
     return x._like(_arrays.prod(x._handle, axes_or_all(axis), bool(keepdims), optional_code(dtype)))
 
 
+def _checked(operation: str, axis: Ints | None, x: Array) -> Ints | None:
+    """So that an error names the operation that was called, and not one that it is made of."""
+    return None if axis is None else tuple(axes_in(operation, axis, x.ndim))
+
+
 def count_nonzero(x: ArrayLike, /, *, axis: Ints | None = None, keepdims: bool = False) -> Array:
     x = array(x)
-    axes = None if axis is None else tuple(axes_in("count_nonzero", axis, x.ndim))
-    return sum(astype(x, bool), axis=axes, keepdims=keepdims)
+    return sum(astype(x, bool), axis=_checked("count_nonzero", axis, x), keepdims=keepdims)
 
 
 def var(
@@ -72,7 +76,8 @@ def var(
 def std(
     x: ArrayLike, /, *, axis: Ints | None = None, correction: float = 0.0, keepdims: bool = False
 ) -> Array:
-    return apply("sqrt", var(x, axis=axis, correction=correction, keepdims=keepdims))
+    x = array(x)
+    return apply("sqrt", var(x, axis=_checked("std", axis, x), correction=correction, keepdims=keepdims))
 
 
 def _after(initial: int, x: Array, axis: int) -> Array:
