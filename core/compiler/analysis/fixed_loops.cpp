@@ -13,24 +13,14 @@ void forget_what_is_set(const Instruction& it, KnownRegisters& known) {
         for (const Instruction* inner : region) forget_what_is_set(*inner, known);
 }
 
-class LoopRun {
-public:
-    LoopRun(const Instruction& loop, const KnownRegisters& at_start) : body_(loop.regions[0]) {
-        walk(body_, [&](const Instruction& it) {
-            if (const auto found = at_start.find(it.held); found != at_start.end()) known_.insert(*found);
-        });
-    }
+KnownRegisters at_start_of(const Routine& routine) {
+    KnownRegisters known;
+    for (const Register& held : routine.registers) known[&held] = 0;
+    return known;
+}
 
-    std::optional<FixedLoop> follow(std::size_t most_rounds) && {
-        std::size_t rounds = 0;
-        for (; rounds <= most_rounds && run(body_); ++rounds) {
-            if (!std::exchange(has_passed_an_exit_, false)) return std::nullopt;
-            values_.clear();
-        }
-        return FixedLoop{rounds, std::move(known_)};
-    }
-
-private:
+class Run {
+protected:
     [[nodiscard]] std::optional<std::uint64_t> bits(const Instruction* value) const {
         if (value->is(Opcode::constant)) return value->bits;
         const auto found = values_.find(value);
@@ -49,6 +39,29 @@ private:
         return it.is(Opcode::select) ? given[given[0] != 0 ? 1 : 2] : fold(it, given);
     }
 
+    KnownRegisters known_;
+    std::unordered_map<const Instruction*, std::uint64_t> values_;
+    bool has_passed_an_exit_ = false;
+};
+
+class LoopRun : Run {
+public:
+    LoopRun(const Instruction& loop, const KnownRegisters& at_start) : body_(loop.regions[0]) {
+        walk(body_, [&](const Instruction& it) {
+            if (const auto found = at_start.find(it.held); found != at_start.end()) known_.insert(*found);
+        });
+    }
+
+    std::optional<FixedLoop> follow(std::size_t most_rounds) && {
+        std::size_t rounds = 0;
+        for (; rounds <= most_rounds && run(body_); ++rounds) {
+            if (!std::exchange(has_passed_an_exit_, false)) return std::nullopt;
+            values_.clear();
+        }
+        return FixedLoop{rounds, std::move(known_)};
+    }
+
+private:
     /// False if the loop is left.
     bool run(const Region& region) {
         for (const Instruction* it : region) {
@@ -69,9 +82,67 @@ private:
     }
 
     const Region& body_;
-    KnownRegisters known_;
-    std::unordered_map<const Instruction*, std::uint64_t> values_;
-    bool has_passed_an_exit_ = false;
+};
+
+/// It takes both sides of a branch that constants don't decide.
+class RoutineRun : Run {
+public:
+    explicit RoutineRun(const Routine& routine) {
+        known_ = at_start_of(routine);
+        run(routine.body);
+    }
+
+    std::unordered_set<const Instruction*> tests, with_other_numbers;
+
+private:
+    /// False if the loop around it is surely left.
+    bool run(const Region& region) {
+        constexpr std::uint64_t large = 1 << 20;
+        steps_ += region.size();
+        for (const Instruction* it : region) {
+            if (it->is(Opcode::break_)) return false;
+            values_.erase(it);
+            if (it->is_order())
+                for (const Instruction* operand : it->operands)
+                    (bits(operand).value_or(large) < large ? tests : with_other_numbers).insert(it);
+            const auto first = it->operands.empty() ? std::nullopt : bits(it->operands[0]);
+            if (it->is(Opcode::if_) && first) {
+                has_passed_an_exit_ |= may_break(*it);
+                if (!run(it->regions[*first != 0 ? 0 : 1])) return false;
+            } else if (it->is(Opcode::set) && first) {
+                known_[it->held] = *first;
+            } else if (const auto result = compute(*it)) {
+                values_[it] = *result & all_ones(bits_of(it->type));
+            } else {
+                run_undecided(*it);
+            }
+        }
+        return true;
+    }
+
+    void run_undecided(const Instruction& it) {
+        const bool has_passed = has_passed_an_exit_;
+        if (!it.is(Opcode::loop) || !ends_soon(it.regions[0])) {
+            for (const Region& inner : it.regions) {
+                forget_what_is_set(it, known_);
+                run(inner);
+            }
+        }
+        forget_what_is_set(it, known_);
+        has_passed_an_exit_ = has_passed;
+    }
+
+    bool ends_soon(const Region& body) {
+        constexpr std::size_t most_rounds = 64, most_steps = 1 << 18;
+        for (std::size_t round = 0; round <= most_rounds && steps_ < most_steps; ++round) {
+            has_passed_an_exit_ = false;
+            if (!run(body)) return true;
+            if (!has_passed_an_exit_) break;
+        }
+        return false;
+    }
+
+    std::size_t steps_ = 0;
 };
 
 struct FixedLoopFinder {
@@ -98,11 +169,15 @@ struct FixedLoopFinder {
 
 std::unordered_map<const Instruction*, FixedLoop>
 fixed_loops(const Routine& routine, const std::function<std::size_t(const Instruction& loop)>& most_rounds) {
-    KnownRegisters known;
-    for (const Register& held : routine.registers) known[&held] = 0;
     FixedLoopFinder finder{most_rounds, {}};
-    finder.search(routine.body, std::move(known));
+    finder.search(routine.body, at_start_of(routine));
     return std::move(finder.found);
+}
+
+std::unordered_set<const Instruction*> tests_of_small_constants(const Routine& routine) {
+    RoutineRun run(routine);
+    for (const Instruction* test : run.with_other_numbers) run.tests.erase(test);
+    return std::move(run.tests);
 }
 
 } // namespace lazycl::compiler

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace lazycl::compiler {
 
@@ -20,5 +21,9 @@ struct FixedLoop {
 /// `most_rounds` says how far to follow a loop, or 0 for not at all.
 std::unordered_map<const Instruction*, FixedLoop>
 fixed_loops(const Routine& routine, const std::function<std::size_t(const Instruction& loop)>& most_rounds);
+
+/// The integer comparisons that only ever meet small natural numbers which follow from constants, as in a
+/// nest of short loops whose outer counter is the inner one's step.
+std::unordered_set<const Instruction*> tests_of_small_constants(const Routine& routine);
 
 } // namespace lazycl::compiler

@@ -3,12 +3,25 @@
 #include "compiler/analysis/affine.hpp"
 #include "compiler/ir/range.hpp"
 
+#include <bit>
+#include <numeric>
+
 namespace lazycl::compiler {
 namespace {
 
 std::uint64_t most_of(Value value) {
     const Value whole = value->is(Opcode::truncate) ? value->operands[0] : value;
     return whole->is(Opcode::query) && whole->builtin == Builtin::get_local_id ? 1 << 20 : upper_bound(value);
+}
+
+bool changes_width(Value value) {
+    return value->is(Opcode::sign_extend) || value->is(Opcode::zero_extend) || value->is(Opcode::truncate);
+}
+
+bool divides_by_a_constant(Value value) {
+    return (value->is(Opcode::shift_right) || value->is(Opcode::signed_shift_right) ||
+            value->is(Opcode::signed_divide) || value->is(Opcode::unsigned_divide)) &&
+           value->operands[1]->is(Opcode::constant);
 }
 
 const Region& region_around(const Routine& routine, const Instruction& loop) {
@@ -28,10 +41,35 @@ LoopSteps::LoopSteps(const Routine& routine, const Instruction& loop)
         if (!it.is(Opcode::set) || !is_integer(it.operands[0]->type)) return;
         Changes& counter = counters_[it.held];
         const Affine next = affine(it.operands[0]);
-        if (next.terms.size() == 1 && next.terms[0].first->held == it.held && next.terms[0].second == 1)
+        const bool from_itself = next.terms.size() == 1 && next.terms[0].first->held == it.held;
+        if (from_itself && next.terms[0].second == 1) {
             counter.steps.push_back(as_signed(next.constant, bits_of(it.operands[0]->type)));
-        else
+        } else {
             counter.jumps = true;
+            counter.may_step |= !from_itself && !next.terms.empty() && !divides_by_a_constant(it.operands[0]);
+        }
+    });
+    find_what_varies();
+}
+
+void LoopSteps::find_what_varies() {
+    std::unordered_set<const void*> written;
+    bool calls = false;
+    walk(loop_.regions[0], [&](const Instruction& it) {
+        if (it.is(Opcode::set)) written.insert(it.held);
+        if (it.is(Opcode::store))
+            for (const Choice& choice : it.objects) written.insert(choice.object);
+        calls |= it.is(Opcode::call) && !it.callee->is_pure();
+    });
+    const auto is_written = [&](const Choice& choice) {
+        return written.contains(choice.object) || (calls && !choice.object->read_only);
+    };
+    walk(loop_.regions[0], [&](const Instruction& it) {
+        if (it.is(Opcode::get) ? written.contains(it.held)
+            : it.is(Opcode::load)
+                ? std::ranges::any_of(it.objects, is_written)
+                : std::ranges::any_of(it.operands, [&](Value each) { return varying_.contains(each); }))
+            varying_.insert(&it);
     });
 }
 
@@ -48,12 +86,20 @@ std::vector<std::int64_t> LoopSteps::steps_of(Value value) const {
     for (const auto& [term, factor] : affine(value).terms) {
         std::vector<std::int64_t> own;
         if (term->is(Opcode::get) && counters_.contains(term->held)) own = counters_.at(term->held).steps;
-        if (term->is(Opcode::sign_extend) || term->is(Opcode::zero_extend) || term->is(Opcode::truncate))
-            own = steps_of(term->operands[0]);
+        if (changes_width(term)) own = steps_of(term->operands[0]);
         for (const std::int64_t step : own)
             steps.push_back(as_signed(step * factor & all_ones(bits_of(value->type)), bits_of(value->type)));
     }
     return steps;
+}
+
+bool LoopSteps::may_step_unseen(Value value) const {
+    return std::ranges::any_of(affine(value).terms, [&](const auto& multiple) {
+        const Value term = multiple.first;
+        if (!varying_.contains(term)) return false;
+        if (term->is(Opcode::get)) return counters_.at(term->held).may_step;
+        return !changes_width(term) || may_step_unseen(term->operands[0]);
+    });
 }
 
 std::uint64_t LoopSteps::most_at_start(const Register* held) const {
@@ -93,13 +139,28 @@ bool LoopSteps::comes_before_any_step(const Instruction& test) const {
     return first != body.end() && *first == &test;
 }
 
+/// For counters that approach each other by short steps.
+bool LoopSteps::may_leap_and_wrap(const Instruction& test, Value low, Value high) const {
+    const auto rises = steps_of(low), falls = steps_of(high);
+    const std::uint64_t leap =
+        std::reduce(rises.begin(), rises.end()) - std::reduce(falls.begin(), falls.end());
+    // By a power of two it would leap over the bound again and again, and the loop would never end.
+    if (leap == 0 || (rises.size() + falls.size() == 1 && std::has_single_bit(leap))) return false;
+    // A driver may compare wider numbers in 32 bits.
+    if (falls.empty()) return upper_bound(high) > INT32_MAX - leap;
+    if (!rises.empty() || upper_bound(low) > INT32_MAX) return true;
+    return !(test.is(Opcode::signed_less) && low->type == i32) &&
+           !(low->is(Opcode::constant) && low->bits >= leap);
+}
+
 bool LoopSteps::keep_their_distance(const Instruction& test, Value low, Value high) const {
-    // With a shorter step, a counter that wraps past its bound needs a million rounds to come back.
+    // Many times this is still far from overflowing.
     constexpr std::int64_t long_step = 1 << 12;
     // Each is by how much the two come closer.
     std::vector<std::int64_t> steps = steps_of(low);
     for (const std::uint64_t step : steps_of(high)) steps.push_back(as_signed(-step, 64));
-    if (std::ranges::any_of(steps, [](std::int64_t step) { return step < 0 || step > long_step; }))
+    if (std::ranges::any_of(steps, [](std::int64_t step) { return step < 0 || step > long_step; }) ||
+        may_leap_and_wrap(test, low, high))
         return false;
     return std::ranges::all_of(steps, [](std::int64_t step) { return step <= 1; }) ||
            test.is(Opcode::unsigned_less) || (!may_start_negative(low) && comes_before_any_step(test));

@@ -19,8 +19,15 @@ public:
     /// What the value's counters may add to it in a round.
     [[nodiscard]] std::vector<std::int64_t> steps_of(Value value) const;
 
+    /// Whether it changes in a way that a driver may find to be a constant step, though we don't: `j += d`
+    /// once it has unrolled the loop over `d`, or a counter that is kept in memory.
+    [[nodiscard]] bool may_step_unseen(Value value) const;
+
+    [[nodiscard]] bool comes_before_any_step(const Instruction& test) const;
+
     /// For a `test` that lets the loop go on while `low` is under `high`: whether their difference shows the
-    /// rounds that are left. It doesn't if a counter moves away, or if long steps may overflow it.
+    /// rounds that are left. It doesn't if a counter moves away, leaps over its bound and wraps, or has such
+    /// long steps that the difference may overflow.
     [[nodiscard]] bool keep_their_distance(const Instruction& test, Value low, Value high) const;
 
 private:
@@ -28,16 +35,22 @@ private:
         std::vector<std::int64_t> steps;
         /// The loop also sets it in another way.
         bool jumps = false;
+        /// Some such way is no scaling and no constant.
+        bool may_step = false;
     };
+
+    void find_what_varies();
+    [[nodiscard]] bool may_leap_and_wrap(const Instruction& test, Value low, Value high) const;
 
     /// As an unsigned number.
     [[nodiscard]] std::uint64_t most_at_start(const Register* held) const;
     [[nodiscard]] bool may_start_negative(Value value) const;
-    [[nodiscard]] bool comes_before_any_step(const Instruction& test) const;
 
     const Routine& routine_;
     const Instruction& loop_;
     std::unordered_map<const Register*, Changes> counters_;
+    /// The values that are computed from what the loop sets or stores.
+    std::unordered_set<const Instruction*> varying_;
 };
 
 } // namespace lazycl::compiler

@@ -1,10 +1,11 @@
 // NVIDIA's compiler runs a loop just once if it goes on while a counter is `<=` or `>=` a bound that the
 // counter moves away from, as in `for (uint i = n - 1; i <= n; --i)`. Its assembler unrolls a loop with a
-// constant step by the signed distance to the bound, whichever way the test goes and even if that overflows.
-// So it isn't shown the operands of any comparison on which a loop's end may depend, unless that is plainly
-// of another kind.
+// constant step by the signed distance to the bound, whichever way the test goes and even if that overflows,
+// and ends it where the counter leaps over the bound and wraps. So it isn't shown the operands of any
+// comparison on which a loop's end may depend, unless that is plainly of another kind.
 //
 //     v2 = unsigned_less v0 v1    ->    v2 = unsigned_less (v0 ^ zero) (v1 ^ zero)
+#include "compiler/analysis/fixed_loops.hpp"
 #include "compiler/analysis/loop_exits.hpp"
 #include "compiler/analysis/loop_steps.hpp"
 #include "compiler/passes/passes.hpp"
@@ -32,14 +33,23 @@ private:
         }
     }
 
-    [[nodiscard]] bool may_be_misread(const Instruction& test) const {
+    bool may_count_unseen(const Instruction& test, const LoopSteps& steps) {
+        if (!steps.may_step_unseen(test.operands[0]) && !steps.may_step_unseen(test.operands[1]))
+            return false;
+        // The driver has to see those to unroll a nest of short loops, and so keep its arrays in registers.
+        if (!small_tests_) small_tests_ = tests_of_small_constants(routine_);
+        return !small_tests_->contains(&test) || !steps.comes_before_any_step(test);
+    }
+
+    bool may_be_misread(const Instruction& test) {
         const bool has_constant =
             test.operands[0]->is(Opcode::constant) || test.operands[1]->is(Opcode::constant);
         const auto goes_on = exits_.result_to_go_on(test);
         if (!has_constant && !exits_.is_only_a_loops_own_test(test)) return true;
         const auto steps = std::ranges::find_if(around_.rbegin(), around_.rend(), [&](const LoopSteps& each) {
-            return !has_constant || !each.steps_of(test.operands[0]).empty() ||
-                   !each.steps_of(test.operands[1]).empty();
+            return !has_constant || std::ranges::any_of(test.operands, [&](Value operand) {
+                return !each.steps_of(operand).empty() || each.may_step_unseen(operand);
+            });
         });
         if (steps == around_.rend()) return !has_constant;
         if (!goes_on) return true;
@@ -50,12 +60,14 @@ private:
         };
         if (!*goes_on && !has_constant && !approaches(low, 1, high) && !approaches(high, -1, low))
             return true;
-        return steps->loop().hints.unroll != 1U && !steps->keep_their_distance(test, low, high);
+        return steps->loop().hints.unroll != 1U &&
+               (may_count_unseen(test, *steps) || !steps->keep_their_distance(test, low, high));
     }
 
     const Routine& routine_;
     const LoopExits exits_;
     std::vector<LoopSteps> around_;
+    std::optional<std::unordered_set<const Instruction*>> small_tests_;
 };
 
 } // namespace

@@ -31,7 +31,8 @@ constexpr std::string_view tests[] = {
     "j $ n", "j $ n", "j $ n", "j $ n", "j $ (U)n", "j + C $ n", "j * C $ n", "j $ @", "j $ (T)C", "(T)(n - j) $ 0",
     "(U)j $ n", "(G && G)", "(G || G)"};
 constexpr std::string_view steps[] = {
-    "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1", "j += C << 22"};
+    "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1", "j += C << 22",
+    "j += a & 1 ? 1 : -1", "j = b & 1 ? j + C : j - 1"};
 constexpr std::string_view works[] = {
     "s++;", "s += j;", "s += j * j;", "s += (U)j;", "s = j;", "s = s * 31 + j;", "s += x[j & 15];", "s += x[j & 15];",
     "s += a; W", "if (G) { W }", "if (G) s += x[j & 15];", "if (G) { W } else { W }", "if (j == @) { W }",
@@ -47,7 +48,10 @@ constexpr std::string_view shapes[] = {
     "for (;;) { tick W if (G) break; P; }", "for (;;) { tick P; W if (G) { s++; break; } }",
     "while (G) { tick P; if (G) continue; W }", "while (G) { tick if (x[j & 15] & 1) P; else P; W }",
     "for (; G; P) { tick for (T k = j; k $ @; k++) { tick W s += k; } }",
-    "for (int k = 0; k < (b & 3); k++) for (; G; P) { tick W }"};
+    "for (int k = 0; k < (b & 3); k++) for (; G; P) { tick W }",
+    "for (int d = 0; d < 2; d++) for (j = @; G; j += 2 * d - 1) { tick W }",
+    "for (int d = 1; d < 4; d++) { j = @; do { tick W j -= d; } while (G); }",
+    "for (int d = 1; d < 8; d *= 2) for (j = d - 1; j $ (T)C; j += d) { tick W }"};
 constexpr std::string_view hints[] = {"", "", "", "", "unroll", "unroll", "unroll C", "unroll C"};
 // clang-format on
 

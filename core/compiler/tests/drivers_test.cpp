@@ -81,6 +81,32 @@ BOOST_AUTO_TEST_CASE(narrow_integers_caches_and_receding_loops) {
     });
 }
 
+// The first two loops leap over their bounds, and come round again for a million rounds. The last one's step
+// is a constant once the loop around it is unrolled.
+BOOST_AUTO_TEST_CASE(counters_wrap_and_go_on) {
+    constexpr std::string_view code = R"(opencl1.2:(global uint* out, uint n, int m) {
+        uint i = get_global_id(0), s = 0, t = 0, u = 0;
+        for (uint j = n - 4095 * i - 50; j < n; j += 4095) s = 31 * s + j;
+        for (int j = m - 4095 * i - 50; j < m; j += 4095) t = 31 * t + j;
+        for (int up = 0; up < 2; up++)
+            for (uint j = up ? n - i : i; j < n; j += 2 * up - 1) u = 31 * u + j;
+        vstore3((uint3)(s, t, u), i, out);
+    })";
+    constexpr std::uint32_t items = 4, n = UINT32_MAX - 4000;
+    constexpr std::int32_t m = INT32_MAX - 4000;
+    std::vector<std::uint32_t> expected;
+    for (std::uint32_t i = 0; i < items; ++i) {
+        std::uint32_t s = 0, t = 0, u = 0;
+        for (std::uint32_t j = n - 4095 * i - 50; j < n; j += 4095) s = 31 * s + j;
+        for (std::uint32_t j = m - 4095 * i - 50; static_cast<std::int32_t>(j) < m; j += 4095) t = 31 * t + j;
+        for (std::uint32_t j = i; j < n; --j) u = 31 * u + j;
+        for (std::uint32_t j = n - i; j < n; ++j) u = 31 * u + j;
+        expected.insert(expected.end(), {s, t, u});
+    }
+    const Blob got = Runtime{}.call(code, {.global = items}, {out(expected.size()), n, m});
+    BOOST_TEST(got.to_vector<std::uint32_t>() == expected, boost::test_tools::per_element());
+}
+
 BOOST_AUTO_TEST_CASE(a_counter_is_at_most_the_largest_int) {
     const Runtime lz;
     const Blob sum =

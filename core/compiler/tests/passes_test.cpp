@@ -253,17 +253,25 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
         return it.is(Opcode::query) && it.builtin == Builtin::get_global_offset;
     };
     CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "for (int k = i; k <= n; k++) out[k] = 1;");
-    CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "for (int k = i; k < n; k += i) out[k] = 1;");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (uint k = i; k <= n; k--) out[k] = 1;");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                  "for (bool more = 1; more; more = --i <= n) out[i] = 1;");
     for (const std::string loop : {"for (int k = 0; k < n; k += 256)", "for (int k = i; k > 0; k -= 4)",
-                                   "for (int k = i; k < n; k++)"})
+                                   "for (int k = i; k < n; k++)", "for (int k = 0; k < 999; k += 3)",
+                                   "for (int k = i; k > 0; k -= 3)", "for (int k = i; k > 0; k /= 2)",
+                                   "for (int k = 1; k < n; k *= 3)", "for (int k = 0; k < as_int(x[i]); k++)",
+                                   "for (int d = 1; d < 16; d *= 2) for (int k = d - 1; k < 16; k += d)"})
         CHECK_CHANGE(0, 0, "hide_receding_loops", hides, loop + "out[k] = 1;");
     for (const std::string loop :
          {"for (; i < n; i--)", "for (; i < 100; i -= 259)", "for (; (long)i + 3 > n; i++)",
-          "for (int k = i - n; k < n; k += 3)", "for (uint k = 0; k < n; k += 1 << 30)"})
+          "for (int k = i - n; k < n; k += 3)", "for (uint k = 0; k < n; k += 1 << 30)",
+          "for (int k = 0; k < n; k += 3)", "for (uint k = i; k > 1; k -= 3)",
+          "for (int k = i; k < n; k += i)", "for (uint k = i; k < n; k = i & 1 ? k + 1 : k - 1)",
+          "for (; as_uint(out[i]) < n; out[i] = as_float(as_uint(out[i]) - 1))"})
         CHECK_CHANGE(0, 2, "hide_receding_loops", hides, loop + "out[n] += x[0];");
+    for (const std::string inner : {"for (uint k = i; k < n; k -= d)", "for (uint k = 5; k < 9; k -= d)"})
+        CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
+                     "for (int d = 1; d < 3; d++)" + inner + "out[k] = 1;");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "int k = 7; do out[k] = 1; while ((k += 2) < n);");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                  "for (int more = 1; more; more = --i < 3) out[n] += x[0];");

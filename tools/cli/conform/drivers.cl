@@ -112,6 +112,25 @@ kernel void receding_counters(global int* out, uint n) {
     for (uint i = n - 1; goes_on; goes_on = --i <= n) out[5]++;
 }
 
+// The distance from each counter to its bound says nothing of the rounds that are left.
+kernel void distant_bounds(global int* out, uint nearly_largest, int largest, int three) {
+    uint digits = 0;
+    for (int up = 0; up < 2; up++)
+        for (uint j = up ? nearly_largest - 2 : three; j < nearly_largest; j += 2 * up - 1)
+            digits = 10 * digits + (j & 7);
+    out[0] = digits;
+    int j = three + 6;
+    digits = 0;
+    do digits = 10 * digits + j;
+    while (--j < three);
+    for (bool more = true; more; more = j < 0) digits = 10 * digits + j--;
+    out[1] = digits;
+    digits = 0;
+    for (j = 0; j < three; j++)
+        if (j <= largest) digits = 10 * digits + j + 1;
+    out[2] = digits;
+}
+
 // The rounds are no multiple of the counts by which these are unrolled.
 kernel void unrolled_to_a_minimum(global int* out, uint n) {
     uint sum = 0;
