@@ -26,7 +26,8 @@ struct Workarounds {
     bool hide_receding_loops = true;
     /// It is kept from splitting a loop just past a number that may be the largest of its type.
     bool hide_split_points = true;
-    /// It makes vectors only of the simplest loops over work-items. In others it may reorder a sum, or crash.
+    /// It makes vectors only of the simplest loops over work-items. In others it may reorder a sum, miscount,
+    /// or crash.
     bool vectorize_only_plain_loops = true;
     /// It makes none of a loop in which a number wraps at a few bits, as in `x[3 * i % 64]`. It may miss the
     /// wrap.

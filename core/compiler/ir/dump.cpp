@@ -75,6 +75,7 @@ private:
         if (it.hints.over_items) result.emplace_back("over items");
         if (it.hints.unroll) result.push_back(fmt::format("unroll {}", *it.hints.unroll));
         if (it.hints.vector_width != 0) result.push_back(fmt::format("vector {}", it.hints.vector_width));
+        if (it.hints.is_pinned) result.emplace_back("pinned");
         return result;
     }
 

@@ -127,6 +127,8 @@ struct LoopHints {
     bool over_items = false;
     /// The rounds that the driver should run as one vector: 0 leaves it free, and 1 forbids it.
     std::uint8_t vector_width = 0;
+    /// Intel's CPU runtime is kept from counting its rounds, and so from splitting it.
+    bool is_pinned = false;
 };
 
 struct Instruction {

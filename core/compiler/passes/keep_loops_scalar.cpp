@@ -1,8 +1,9 @@
 // Forbids a driver to make vectors of the loops that it would get wrong.
 //
 // Intel's CPU runtime adds a sum of floats in another order, and crashes on some kernels when it makes
-// vectors. LLVM's test of whether a narrow counter wraps is wrong if the counter starts at 0 and steps by
-// more than 1, so that `x[3 * i % 64]` reads past element 63.
+// vectors. It also miscounts loops that it splits or unrolls, so those that stay scalar are pinned. LLVM's
+// test of whether a narrow counter wraps is wrong if the counter starts at 0 and steps by more than 1, so
+// that `x[3 * i % 64]` reads past element 63.
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -67,7 +68,8 @@ void keep_loops_scalar(Unit& unit, Form form, const Workarounds& workarounds) {
         if (!loop.is(Opcode::loop)) return;
         // In the other forms, a loop over items starts where the driver can't see.
         const bool may_start_at_zero = !loop.hints.over_items || form == Form::exact || form == Form::group;
-        if ((workarounds.vectorize_only_plain_loops && !is_plain(loop)) ||
+        loop.hints.is_pinned = workarounds.vectorize_only_plain_loops && !is_plain(loop);
+        if (loop.hints.is_pinned ||
             (workarounds.keep_wrapping_loops_scalar && may_start_at_zero && cuts_a_stepping_number(loop)))
             loop.hints.vector_width = 1;
     });

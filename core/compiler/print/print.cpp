@@ -242,6 +242,8 @@ void Printer::loop(const Instruction& it) {
     if (hints.unroll)
         line(*hints.unroll == 0 ? "#pragma unroll" : fmt::format("#pragma unroll {}", *hints.unroll));
     line("for (;;) {");
+    // Intel's optimizer leaves a loop with a volatile store alone. Empty assembly would crash that of 2025.
+    if (hints.is_pinned) text_ += "#ifdef cl_intel_vec_len_hint\n{ volatile int lz_pin = 0; }\n#endif\n";
     region(it.regions[0]);
     line("}");
 }

@@ -241,6 +241,12 @@ BOOST_AUTO_TEST_CASE(loops_get_the_targets_hints) {
     CHECK_CHANGE(0, 0, "hint_loops", unrolled, sum, stranger);
     CHECK_CHANGE(0, 1, "keep_loops_scalar", scalar, sum, intel);
     CHECK_CHANGE(0, 0, "keep_loops_scalar", scalar, sum, pocl);
+    const auto pinned = [](const Instruction& it) {
+        return it.hints.is_pinned && !contains(it.regions[0], Opcode::loop);
+    };
+    CHECK_CHANGE(0, 1, "keep_loops_scalar", pinned, sum, intel);
+    CHECK_CHANGE(0, 0, "keep_loops_scalar", pinned, "out[i] = x[i];", intel);
+    CHECK_CHANGE(0, 0, "keep_loops_scalar", pinned, sum, pocl);
     CHECK_CHANGE(0, 1, "keep_loops_scalar", scalar, "for (int k = 0; k < n; k++) out[k] = x[3 * k % 64];",
                  pocl);
     CHECK_CHANGE(0, 0, "keep_loops_scalar", scalar, "for (int k = 0; k < n; k++) out[k] = as_int(x[k]) & 63;",

@@ -131,6 +131,23 @@ kernel void distant_bounds(global int* out, uint nearly_largest, int largest, in
     out[2] = digits;
 }
 
+// A driver may split the first loop where its test changes its answer. The second is left in mid-round.
+kernel void split_and_unrolled(global int* out, global const long* x) {
+    const int i = get_global_id(0);
+    uint sum = 0;
+    for (uint j = x[i] + 1; j > 0; j--)
+        if (j < 33) sum += x[j & 15];
+    out[i] = sum;
+    long k = x[i];
+    sum = 0;
+#pragma unroll 16
+    for (;; k += 5) {
+        sum += k / 16;
+        if (k > 2) break;
+    }
+    out[4 + i] = 100 * sum + k;
+}
+
 // The rounds are no multiple of the counts by which these are unrolled.
 kernel void unrolled_to_a_minimum(global int* out, uint n) {
     uint sum = 0;

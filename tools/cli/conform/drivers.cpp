@@ -46,6 +46,9 @@ void check_uneven_loops(Trial& trial) {
 void check_integer_shapes(Trial& trial) {
     check_kernel(trial, alone("receding_counters"), {5}, std::vector<int>(6, 5));
     check_kernel(trial, alone("distant_bounds"), {UINT32_MAX - 1, INT32_MAX, 3}, {321045, 98, 123});
+    check_kernel(trial, {.global = 4, .kernel = "split_and_unrolled"},
+                 {trial.lz.generate<std::int64_t>(16, [](std::size_t i) { return i; })},
+                 {1, 3, 6, 10, 5, 6, 7, 3});
     check_kernel(trial, alone("unrolled_to_a_minimum"), {4}, {1234, 1234567});
     check_kernel(trial, in_groups("tests_come_last"), {5}, {1234, 1234, 234, 34});
     check_kernel(trial, alone("widened_comparisons"), {-5}, {1, 1, 0, 0, -5, -1, -1});
