@@ -17,8 +17,6 @@ bool has_constant(Value value, Opcode opcode) {
     return value->is(opcode) && value->operands[1]->is(Opcode::constant);
 }
 
-bool is_negation(Value value) { return value->type == boolean && has_constant(value, Opcode::bit_xor); }
-
 Value with_constant(Builder& b, Opcode opcode, Value x, Value constant) {
     const std::uint64_t k = constant->bits;
     const std::uint64_t ones = all_ones(bits_of(x->type));
@@ -67,9 +65,9 @@ Value truth_in(Builder& b, Value x) {
 /// The boolean x, for where `condition` is known to be `truth`. When `a && b` has lost its branch, this frees
 /// the result from the register that b's side didn't set.
 Value given(Builder& b, Value x, Value condition, bool truth, unsigned depth = 3) {
-    if (is_negation(condition)) return given(b, x, condition->operands[0], !truth, depth);
+    if (condition->is_negation()) return given(b, x, condition->operands[0], !truth, depth);
     if (x == condition) return b.constant(boolean, truth);
-    if (is_negation(x) && x->operands[0] == condition) return b.constant(boolean, !truth);
+    if (x->is_negation() && x->operands[0] == condition) return b.constant(boolean, !truth);
     if (depth == 0 || (!x->is(Opcode::select) && !x->is(Opcode::bit_and) && !x->is(Opcode::bit_or))) return x;
     std::vector<Value> operands = x->operands;
     for (Value& operand : operands) operand = given(b, operand, condition, truth, depth - 1);
@@ -105,13 +103,13 @@ Value simpler_binary(Builder& b, Instruction& it) {
 Value simpler_select(Builder& b, Value condition, Value yes, Value no) {
     if (condition->is(Opcode::constant)) return condition->bits != 0 ? yes : no;
     if (yes == no) return yes;
-    if (is_negation(condition)) return b.select(condition->operands[0], no, yes);
+    if (condition->is_negation()) return b.select(condition->operands[0], no, yes);
     const auto repeats = [&](Value arm) { return arm->is(Opcode::select) && arm->operands[0] == condition; };
     if (repeats(yes)) return b.select(condition, yes->operands[1], no);
     if (repeats(no)) return b.select(condition, yes, no->operands[2]);
     if (yes->type != boolean) return nullptr;
     // As `x >= w || y >= h` leaves it.
-    const auto denies = [&](Value arm) { return is_negation(arm) && arm->operands[0] == condition; };
+    const auto denies = [&](Value arm) { return arm->is_negation() && arm->operands[0] == condition; };
     if (denies(yes)) yes = b.constant(boolean, 0);
     if (denies(no)) no = b.constant(boolean, 1);
     if (yes == condition || yes->is_constant(1)) return b.apply(Opcode::bit_or, condition, no);
