@@ -24,6 +24,10 @@ bool divides_by_a_constant(Value value) {
            value->operands[1]->is(Opcode::constant);
 }
 
+bool has_effect(const Instruction& it) {
+    return it.nature() == Nature::acts && it.regions.empty() && !it.is(Opcode::break_);
+}
+
 const Region& region_around(const Routine& routine, const Instruction& loop) {
     const Region* found = &routine.body;
     walk(routine.body, [&](const Instruction& it) {
@@ -132,11 +136,21 @@ bool LoopSteps::may_start_negative(Value value) const {
     return most > largest;
 }
 
-bool LoopSteps::comes_before_any_step(const Instruction& test) const {
+bool LoopSteps::guards_first_round(const Instruction& test) const {
     const Region& body = loop_.regions[0];
-    const auto first = std::ranges::find_if(
-        body, [&](const Instruction* it) { return it == &test || contains(*it, Opcode::set); });
-    return first != body.end() && *first == &test;
+    const auto at = std::ranges::find(body, &test);
+    bool is_first = at != body.end();
+    walk(Region(body.begin(), at), [&](const Instruction& it) { is_first &= !has_effect(it); });
+    // A driver moves a lone step to before the test.
+    std::unordered_set<const Register*> computed;
+    bool works = false;
+    walk(body, [&](const Instruction& it) {
+        if (!it.is(Opcode::set))
+            works |= has_effect(it);
+        else if (varying_.contains(it.operands[0]) && !it.operands[0]->is(Opcode::get))
+            computed.insert(it.held);
+    });
+    return is_first && (works || computed.size() > 1);
 }
 
 /// For counters that approach each other by short steps.
@@ -153,7 +167,7 @@ bool LoopSteps::may_leap_and_wrap(const Instruction& test, Value low, Value high
            !(low->is(Opcode::constant) && low->bits >= leap);
 }
 
-bool LoopSteps::keep_their_distance(const Instruction& test, Value low, Value high) const {
+bool LoopSteps::keep_their_distance(const Instruction& test, Value low, Value high, bool may_meet) const {
     // Many times this is still far from overflowing.
     constexpr std::int64_t long_step = 1 << 12;
     // Each is by how much the two come closer.
@@ -162,8 +176,12 @@ bool LoopSteps::keep_their_distance(const Instruction& test, Value low, Value hi
     if (std::ranges::any_of(steps, [](std::int64_t step) { return step < 0 || step > long_step; }) ||
         may_leap_and_wrap(test, low, high))
         return false;
-    return std::ranges::all_of(steps, [](std::int64_t step) { return step <= 1; }) ||
-           test.is(Opcode::unsigned_less) || (!may_start_negative(low) && comes_before_any_step(test));
+    // With a count, the compiler unrolls it, and the assembler leaves it alone.
+    if (steps.empty() || test.is(Opcode::unsigned_less) || loop_.hints.unroll > 0U) return true;
+    // The compiler counts the rounds itself, and rightly, if single steps are sure to end the loop.
+    const bool by_ones = std::ranges::max(steps) <= 1;
+    if (by_ones && (low->is(Opcode::constant) || high->is(Opcode::constant))) return true;
+    return guards_first_round(test) && ((by_ones && !may_meet) || !may_start_negative(low));
 }
 
 } // namespace lazycl::compiler

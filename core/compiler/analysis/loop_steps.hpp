@@ -23,12 +23,15 @@ public:
     /// once it has unrolled the loop over `d`, or a counter that is kept in memory.
     [[nodiscard]] bool may_step_unseen(Value value) const;
 
-    [[nodiscard]] bool comes_before_any_step(const Instruction& test) const;
+    /// Whether a driver will make the test before it enters the loop.
+    [[nodiscard]] bool guards_first_round(const Instruction& test) const;
 
-    /// For a `test` that lets the loop go on while `low` is under `high`: whether their difference shows the
-    /// rounds that are left. It doesn't if a counter moves away, leaps over its bound and wraps, or has such
-    /// long steps that the difference may overflow.
-    [[nodiscard]] bool keep_their_distance(const Instruction& test, Value low, Value high) const;
+    /// For a `test` that lets the loop go on while `low` is under `high`, or equal if they `may_meet`:
+    /// whether their difference shows the rounds that are left. It doesn't if a counter moves away, or leaps
+    /// over its bound and wraps. Nor if it overflows, since the counter starts far before its bound or far
+    /// beyond it.
+    [[nodiscard]] bool keep_their_distance(const Instruction& test, Value low, Value high,
+                                           bool may_meet) const;
 
 private:
     struct Changes {

@@ -38,7 +38,7 @@ private:
             return false;
         // The driver has to see those to unroll a nest of short loops, and so keep its arrays in registers.
         if (!small_tests_) small_tests_ = tests_of_small_constants(routine_);
-        return !small_tests_->contains(&test) || !steps.comes_before_any_step(test);
+        return !small_tests_->contains(&test) || !steps.guards_first_round(test);
     }
 
     bool may_be_misread(const Instruction& test) {
@@ -61,7 +61,7 @@ private:
         if (!*goes_on && !has_constant && !approaches(low, 1, high) && !approaches(high, -1, low))
             return true;
         return steps->loop().hints.unroll != 1U &&
-               (may_count_unseen(test, *steps) || !steps->keep_their_distance(test, low, high));
+               (may_count_unseen(test, *steps) || !steps->keep_their_distance(test, low, high, !*goes_on));
     }
 
     const Routine& routine_;

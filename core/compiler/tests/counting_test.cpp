@@ -38,7 +38,8 @@ constexpr std::string_view works[] = {
     "s += a; W", "if (G) { W }", "if (G) s += x[j & 15];", "if (G) { W } else { W }", "if (j == @) { W }",
     "if (s == x[j & 15]) break; W", "if (G) break; W", "for (T k = 0; k < (j & 3); k++) s += k;",
     "s += j / C;", "s += j % C;", "s += min(j, @);", "s += (ulong)j * C;", "s += as_uint((float)j);",
-    "s += as_ulong((double)j) >> 30;", "s += x[(uint)j % 13];", "s += G;"};
+    "s += as_ulong((double)j) >> 30;", "s += x[(uint)j % 13];", "s += G;", "", "s = j * j;",
+    "out[at] = j;"};
 // The macro `tick` counts the rounds when the loop is tried out.
 constexpr std::string_view shapes[] = {
     "for (j = 0; j < n; j++) { tick W }", "for (j = 0; j < n; j++) { tick W }", "for (; G; P) { tick W }",
@@ -48,7 +49,8 @@ constexpr std::string_view shapes[] = {
     "for (;;) { tick W if (G) break; P; }", "for (;;) { tick P; W if (G) { s++; break; } }",
     "while (G) { tick P; if (G) continue; W }", "while (G) { tick if (x[j & 15] & 1) P; else P; W }",
     "for (; G; P) { tick for (T k = j; k $ @; k++) { tick W s += k; } }",
-    "for (int k = 0; k < (b & 3); k++) for (; G; P) { tick W }",
+    "for (int k = 0; k < (b & 3); k++) for (; G; P) { tick W }", "for (;; P) { tick W if (j $ n) break; }",
+    "for (j = a & 31; j $ n; j += 1 << C % 3) { tick W } s += j;",
     "for (int d = 0; d < 2; d++) for (j = @; G; j += 2 * d - 1) { tick W }",
     "for (int d = 1; d < 4; d++) { j = @; do { tick W j -= d; } while (G); }",
     "for (int d = 1; d < 8; d *= 2) for (j = d - 1; j $ (T)C; j += d) { tick W }"};
@@ -59,7 +61,7 @@ class Loops {
 public:
     explicit Loops(std::uint64_t seed) : random_(seed) {}
 
-    /// It has the variables `i`, `x`, `p` and `q`, and leaves its result in `s`.
+    /// It has the variables `i`, `x`, `p` and `q`, may spoil `out[at]`, and leaves its result in `s`.
     std::string next() {
         type_ = one_of(types);
         const std::string hint = expand(one_of(hints), 0);
@@ -112,7 +114,7 @@ std::string kernel_of(const std::vector<std::string>& loops, bool tries_out) {
     for (std::size_t k = 0; k < loops.size(); ++k)
         code +=
             fmt::format("if (!too_long[{0} + i]) {{\nlong p = {4}, q = x[i / 16];\n{1} s = 0, rounds = 0;\n"
-                        "{2}\nout[{0} + i] = {3};\n}}\n",
+                        "size_t at = {0} + i;\n{2}\nout[at] = {3};\n}}\n",
                         k * pairs, k % 2 == 0 ? "uint" : "ulong", loops[k], tries_out ? "rounds > 300" : "s",
                         k % 5 == 4 ? "scalar" : "x[i % 16]");
     return code + "}";

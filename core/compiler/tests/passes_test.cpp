@@ -262,11 +262,13 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (uint k = i; k <= n; k--) out[k] = 1;");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                  "for (bool more = 1; more; more = --i <= n) out[i] = 1;");
-    for (const std::string loop : {"for (int k = 0; k < n; k += 256)", "for (int k = i; k > 0; k -= 4)",
-                                   "for (int k = i; k < n; k++)", "for (int k = 0; k < 999; k += 3)",
-                                   "for (int k = i; k > 0; k -= 3)", "for (int k = i; k > 0; k /= 2)",
-                                   "for (int k = 1; k < n; k *= 3)", "for (int k = 0; k < as_int(x[i]); k++)",
-                                   "for (int d = 1; d < 16; d *= 2) for (int k = d - 1; k < 16; k += d)"})
+    for (const std::string loop :
+         {"for (int k = 0; k < n; k += 256)", "for (int k = i; k > 0; k -= 4)", "for (int k = i; k < n; k++)",
+          "for (int k = 0; k < 999; k += 3)", "for (int k = i; k > 0; k -= 3)",
+          "for (int k = i; k > 0; k /= 2)", "for (int k = -2; k <= 2; k++)", "for (int k = i; k >= -2; k--)",
+          "_Pragma(\"unroll 4\") for (int k = i - n; k <= n; k++)", "for (int k = 1; k < n; k *= 3)",
+          "for (int k = 0; k < as_int(x[i]); k++)",
+          "for (int d = 1; d < 16; d *= 2) for (int k = d - 1; k < 16; k += d)"})
         CHECK_CHANGE(0, 0, "hide_receding_loops", hides, loop + "out[k] = 1;");
     for (const std::string loop :
          {"for (; i < n; i--)", "for (; i < 100; i -= 259)", "for (; (long)i + 3 > n; i++)",
@@ -278,7 +280,11 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
     for (const std::string inner : {"for (uint k = i; k < n; k -= d)", "for (uint k = 5; k < 9; k -= d)"})
         CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                      "for (int d = 1; d < 3; d++)" + inner + "out[k] = 1;");
-    CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "int k = 7; do out[k] = 1; while ((k += 2) < n);");
+    for (const std::string loop :
+         {"int k = 7; do out[k] = 1; while ((k += 2) < n);", "for (int k = i - n; k <= n; k++) out[k] = 1;",
+          "for (int k = 7;; k++) { out[k] = 1; if (k > n) break; }",
+          "for (i = 7; i < n; i += 4); out[i] = 1;"})
+        CHECK_CHANGE(0, 2, "hide_receding_loops", hides, loop);
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                  "for (int more = 1; more; more = --i < 3) out[n] += x[0];");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (; i >= 0 && i < 16; i--) out[n] += x[0];");

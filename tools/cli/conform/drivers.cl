@@ -131,6 +131,22 @@ kernel void distant_bounds(global int* out, uint nearly_largest, int largest, in
     out[2] = digits;
 }
 
+// Each counter starts so far beyond its bound that their difference overflows.
+kernel void far_beyond_bounds(global int* out, int largest, int least, int nine) {
+    int j = largest, sum = 0;
+    for (;; j++) {
+        sum += j % 4;
+        if (j > -nine) break;
+    }
+    out[0] = sum;
+    for (j = nine & 31; j < least;) j += 4;
+    out[1] = j;
+    for (j = nine & 31;; j++) {
+        out[2 + (j & 1)] = j;
+        if (j > least) break;
+    }
+}
+
 // A driver may split the first loop where its test changes its answer. The second is left in mid-round.
 kernel void split_and_unrolled(global int* out, global const long* x) {
     const int i = get_global_id(0);
