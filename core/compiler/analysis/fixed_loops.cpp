@@ -95,16 +95,22 @@ public:
     std::unordered_set<const Instruction*> tests, with_other_numbers;
 
 private:
+    [[nodiscard]] bool is_small(const Instruction& value, bool is_signed) const {
+        constexpr std::int64_t large = 1 << 20;
+        const auto known = bits(&value);
+        const std::int64_t number = known ? as_signed(*known, is_signed ? bits_of(value.type) : 64) : large;
+        return number < large && number > (is_signed ? -large : -1);
+    }
+
     /// False if the loop around it is surely left.
     bool run(const Region& region) {
-        constexpr std::uint64_t large = 1 << 20;
         steps_ += region.size();
         for (const Instruction* it : region) {
             if (it->is(Opcode::break_)) return false;
             values_.erase(it);
             if (it->is_order())
                 for (const Instruction* operand : it->operands)
-                    (bits(operand).value_or(large) < large ? tests : with_other_numbers).insert(it);
+                    (is_small(*operand, it->is(Opcode::signed_less)) ? tests : with_other_numbers).insert(it);
             const auto first = it->operands.empty() ? std::nullopt : bits(it->operands[0]);
             if (it->is(Opcode::if_) && first) {
                 has_passed_an_exit_ |= may_break(*it);

@@ -22,7 +22,7 @@ struct FixedLoop {
 std::unordered_map<const Instruction*, FixedLoop>
 fixed_loops(const Routine& routine, const std::function<std::size_t(const Instruction& loop)>& most_rounds);
 
-/// The integer comparisons that only ever meet small natural numbers which follow from constants, as in a
+/// The integer comparisons that only ever meet small numbers which follow from constants, as in a
 /// nest of short loops whose outer counter is the inner one's step.
 std::unordered_set<const Instruction*> tests_of_small_constants(const Routine& routine);
 

@@ -167,21 +167,28 @@ bool LoopSteps::may_leap_and_wrap(const Instruction& test, Value low, Value high
            !(low->is(Opcode::constant) && low->bits >= leap);
 }
 
-bool LoopSteps::keep_their_distance(const Instruction& test, Value low, Value high, bool may_meet) const {
-    // Many times this is still far from overflowing.
-    constexpr std::int64_t long_step = 1 << 12;
-    // Each is by how much the two come closer.
+std::vector<std::int64_t> LoopSteps::closing_steps(Value low, Value high) const {
     std::vector<std::int64_t> steps = steps_of(low);
     for (const std::uint64_t step : steps_of(high)) steps.push_back(as_signed(-step, 64));
-    if (std::ranges::any_of(steps, [](std::int64_t step) { return step < 0 || step > long_step; }) ||
-        may_leap_and_wrap(test, low, high))
-        return false;
-    // With a count, the compiler unrolls it, and the assembler leaves it alone.
-    if (steps.empty() || test.is(Opcode::unsigned_less) || loop_.hints.unroll > 0U) return true;
+    return steps;
+}
+
+bool LoopSteps::come_closer(const Instruction& test, Value low, Value high) const {
+    // Many times this is still far from overflowing.
+    constexpr std::int64_t long_step = 1 << 12;
+    return std::ranges::all_of(closing_steps(low, high),
+                               [](std::int64_t step) { return step >= 0 && step <= long_step; }) &&
+           !may_leap_and_wrap(test, low, high);
+}
+
+bool LoopSteps::distance_may_overflow(const Instruction& test, Value low, Value high, bool may_meet) const {
+    const auto steps = closing_steps(low, high);
+    if (steps.empty() || test.is(Opcode::unsigned_less)) return false;
+    if (!guards_first_round(test)) return true;
     // The compiler counts the rounds itself, and rightly, if single steps are sure to end the loop.
-    const bool by_ones = std::ranges::max(steps) <= 1;
-    if (by_ones && (low->is(Opcode::constant) || high->is(Opcode::constant))) return true;
-    return guards_first_round(test) && ((by_ones && !may_meet) || !may_start_negative(low));
+    const bool is_counted = std::ranges::max(steps) <= 1 &&
+                            (!may_meet || low->is(Opcode::constant) || high->is(Opcode::constant));
+    return !is_counted && may_start_negative(low);
 }
 
 } // namespace lazycl::compiler

@@ -26,12 +26,12 @@ public:
     /// Whether a driver will make the test before it enters the loop.
     [[nodiscard]] bool guards_first_round(const Instruction& test) const;
 
-    /// For a `test` that lets the loop go on while `low` is under `high`, or equal if they `may_meet`:
-    /// whether their difference shows the rounds that are left. It doesn't if a counter moves away, or leaps
-    /// over its bound and wraps. Nor if it overflows, since the counter starts far before its bound or far
-    /// beyond it.
-    [[nodiscard]] bool keep_their_distance(const Instruction& test, Value low, Value high,
-                                           bool may_meet) const;
+    /// These two are for a `test` that lets the loop go on while `low` is under `high`, or equal to it if
+    /// they `may_meet`. They don't come closer if a counter moves away, or leaps over its bound and wraps.
+    [[nodiscard]] bool come_closer(const Instruction& test, Value low, Value high) const;
+    /// It does where a counter starts far before its bound, or far beyond it with no test before the loop.
+    [[nodiscard]] bool distance_may_overflow(const Instruction& test, Value low, Value high,
+                                             bool may_meet) const;
 
 private:
     struct Changes {
@@ -43,6 +43,8 @@ private:
     };
 
     void find_what_varies();
+    /// Each is by how much the two come closer.
+    [[nodiscard]] std::vector<std::int64_t> closing_steps(Value low, Value high) const;
     [[nodiscard]] bool may_leap_and_wrap(const Instruction& test, Value low, Value high) const;
 
     /// As an unsigned number.

@@ -33,12 +33,16 @@ private:
         }
     }
 
+    /// The driver has to see those to unroll a nest of short loops, and so keep its arrays in registers.
+    bool is_of_small_constants(const Instruction& test) {
+        if (!small_tests_) small_tests_ = tests_of_small_constants(routine_);
+        return small_tests_->contains(&test);
+    }
+
     bool may_count_unseen(const Instruction& test, const LoopSteps& steps) {
         if (!steps.may_step_unseen(test.operands[0]) && !steps.may_step_unseen(test.operands[1]))
             return false;
-        // The driver has to see those to unroll a nest of short loops, and so keep its arrays in registers.
-        if (!small_tests_) small_tests_ = tests_of_small_constants(routine_);
-        return !small_tests_->contains(&test) || !steps.guards_first_round(test);
+        return !is_of_small_constants(test) || !steps.guards_first_round(test);
     }
 
     bool may_be_misread(const Instruction& test) {
@@ -60,8 +64,12 @@ private:
         };
         if (!*goes_on && !has_constant && !approaches(low, 1, high) && !approaches(high, -1, low))
             return true;
-        return steps->loop().hints.unroll != 1U &&
-               (may_count_unseen(test, *steps) || !steps->keep_their_distance(test, low, high, !*goes_on));
+        const auto count = steps->loop().hints.unroll;
+        if (count == 1U) return false;
+        if (may_count_unseen(test, *steps) || !steps->come_closer(test, low, high)) return true;
+        // The assembler leaves a loop alone that the compiler has unrolled by a count.
+        return count.value_or(0) == 0 && steps->distance_may_overflow(test, low, high, !*goes_on) &&
+               !is_of_small_constants(test);
     }
 
     const Routine& routine_;

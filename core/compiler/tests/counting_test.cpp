@@ -29,7 +29,7 @@ constexpr std::string_view constants[] = {"2", "3", "4", "5", "6", "9", "15", "1
 constexpr std::string_view signs[] = {"<", "<", "<", "<=", ">", ">=", "!="};
 constexpr std::string_view tests[] = {
     "j $ n", "j $ n", "j $ n", "j $ n", "j $ (U)n", "j + C $ n", "j * C $ n", "j $ @", "j $ (T)C", "(T)(n - j) $ 0",
-    "(U)j $ n", "(G && G)", "(G || G)"};
+    "(U)j $ n", "j $ (T)-C", "j $ (T)(0x7fffffff + C)", "j $ (T)(0x7fffffff - C)", "(G && G)", "(G || G)"};
 constexpr std::string_view steps[] = {
     "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1", "j += C << 22",
     "j += a & 1 ? 1 : -1", "j = b & 1 ? j + C : j - 1"};
@@ -39,7 +39,7 @@ constexpr std::string_view works[] = {
     "if (s == x[j & 15]) break; W", "if (G) break; W", "for (T k = 0; k < (j & 3); k++) s += k;",
     "s += j / C;", "s += j % C;", "s += min(j, @);", "s += (ulong)j * C;", "s += as_uint((float)j);",
     "s += as_ulong((double)j) >> 30;", "s += x[(uint)j % 13];", "s += G;", "", "s = j * j;",
-    "out[at] = j;"};
+    "out[at] = j;", "s += (j & 1) >> 1;"};
 // The macro `tick` counts the rounds when the loop is tried out.
 constexpr std::string_view shapes[] = {
     "for (j = 0; j < n; j++) { tick W }", "for (j = 0; j < n; j++) { tick W }", "for (; G; P) { tick W }",

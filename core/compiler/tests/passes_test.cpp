@@ -265,9 +265,9 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
     for (const std::string loop :
          {"for (int k = 0; k < n; k += 256)", "for (int k = i; k > 0; k -= 4)", "for (int k = i; k < n; k++)",
           "for (int k = 0; k < 999; k += 3)", "for (int k = i; k > 0; k -= 3)",
-          "for (int k = i; k > 0; k /= 2)", "for (int k = -2; k <= 2; k++)", "for (int k = i; k >= -2; k--)",
-          "_Pragma(\"unroll 4\") for (int k = i - n; k <= n; k++)", "for (int k = 1; k < n; k *= 3)",
-          "for (int k = 0; k < as_int(x[i]); k++)",
+          "for (int k = i; k > 0; k /= 2)", "for (int k = -4; k <= 4; k += 2)",
+          "for (int k = i; k >= -2; k--)", "_Pragma(\"unroll 4\") for (int k = i - n; k <= n; k++)",
+          "for (int k = 1; k < n; k *= 3)", "for (int k = 0; k < as_int(x[i]); k++)",
           "for (int d = 1; d < 16; d *= 2) for (int k = d - 1; k < 16; k += d)"})
         CHECK_CHANGE(0, 0, "hide_receding_loops", hides, loop + "out[k] = 1;");
     for (const std::string loop :
@@ -283,8 +283,9 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
     for (const std::string loop :
          {"int k = 7; do out[k] = 1; while ((k += 2) < n);", "for (int k = i - n; k <= n; k++) out[k] = 1;",
           "for (int k = 7;; k++) { out[k] = 1; if (k > n) break; }",
-          "for (i = 7; i < n; i += 4); out[i] = 1;"})
+          "for (i = 7; i < n; i += 4); out[i] = 1;", "do out[0] += 1; while (++n < -9);"})
         CHECK_CHANGE(0, 2, "hide_receding_loops", hides, loop);
+    CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "int k = 7; do out[k] = 1; while (--k >= 0);");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides,
                  "for (int more = 1; more; more = --i < 3) out[n] += x[0];");
     CHECK_CHANGE(0, 2, "hide_receding_loops", hides, "for (; i >= 0 && i < 16; i--) out[n] += x[0];");

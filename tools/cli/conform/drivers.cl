@@ -145,6 +145,8 @@ kernel void far_beyond_bounds(global int* out, int largest, int least, int nine)
         out[2 + (j & 1)] = j;
         if (j > least) break;
     }
+    for (j = largest; j < -99;) j++;
+    out[4] = j;
 }
 
 // A driver may split the first loop where its test changes its answer. The second is left in mid-round.

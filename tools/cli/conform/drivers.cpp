@@ -46,7 +46,7 @@ void check_uneven_loops(Trial& trial) {
 void check_integer_shapes(Trial& trial) {
     check_kernel(trial, alone("receding_counters"), {5}, std::vector<int>(6, 5));
     check_kernel(trial, alone("distant_bounds"), {UINT32_MAX - 1, INT32_MAX, 3}, {321045, 98, 123});
-    check_kernel(trial, alone("far_beyond_bounds"), {INT32_MAX, INT32_MIN, 9}, {3, 9, 0, 9});
+    check_kernel(trial, alone("far_beyond_bounds"), {INT32_MAX, INT32_MIN, 9}, {3, 9, 0, 9, INT32_MAX});
     check_kernel(trial, {.global = 4, .kernel = "split_and_unrolled"},
                  {trial.lz.generate<std::int64_t>(16, [](std::size_t i) { return i; })},
                  {1, 3, 6, 10, 5, 6, 7, 3});
