@@ -24,10 +24,6 @@ bool divides_by_a_constant(Value value) {
            value->operands[1]->is(Opcode::constant);
 }
 
-bool has_effect(const Instruction& it) {
-    return it.nature() == Nature::acts && it.regions.empty() && !it.is(Opcode::break_);
-}
-
 const Region& region_around(const Routine& routine, const Instruction& loop) {
     const Region* found = &routine.body;
     walk(routine.body, [&](const Instruction& it) {
@@ -122,9 +118,8 @@ std::uint64_t LoopSteps::most_at_start(const Register* held) const {
     return most;
 }
 
-bool LoopSteps::may_start_negative(Value value) const {
+bool LoopSteps::may_start_over(Value value, std::uint64_t largest) const {
     const Affine sum = affine(value);
-    const std::uint64_t largest = all_ones(bits_of(value->type) - 1);
     __uint128_t most = sum.constant;
     for (const auto& [term, factor] : sum.terms) {
         const auto found = term->is(Opcode::get) ? counters_.find(term->held) : counters_.end();
@@ -136,21 +131,12 @@ bool LoopSteps::may_start_negative(Value value) const {
     return most > largest;
 }
 
-bool LoopSteps::guards_first_round(const Instruction& test) const {
+const Instruction* LoopSteps::first_exit_by(const Instruction& test) const {
     const Region& body = loop_.regions[0];
-    const auto at = std::ranges::find(body, &test);
-    bool is_first = at != body.end();
-    walk(Region(body.begin(), at), [&](const Instruction& it) { is_first &= !has_effect(it); });
-    // A driver moves a lone step to before the test.
-    std::unordered_set<const Register*> computed;
-    bool works = false;
-    walk(body, [&](const Instruction& it) {
-        if (!it.is(Opcode::set))
-            works |= has_effect(it);
-        else if (varying_.contains(it.operands[0]) && !it.operands[0]->is(Opcode::get))
-            computed.insert(it.held);
-    });
-    return is_first && (works || computed.size() > 1);
+    const auto first = std::ranges::find_if(
+        body, [](const Instruction* it) { return it->nature() == Nature::acts || it->access.is_volatile; });
+    return first != body.end() && is_bare_exit(**first) && ExitTest(**first).value == &test ? *first
+                                                                                            : nullptr;
 }
 
 /// For counters that approach each other by short steps.
@@ -181,14 +167,17 @@ bool LoopSteps::come_closer(const Instruction& test, Value low, Value high) cons
            !may_leap_and_wrap(test, low, high);
 }
 
-bool LoopSteps::distance_may_overflow(const Instruction& test, Value low, Value high, bool may_meet) const {
+LoopSteps::Overflow LoopSteps::overflow_of_distance(const Instruction& test, Value low, Value high,
+                                                    bool may_meet) const {
     const auto steps = closing_steps(low, high);
-    if (steps.empty() || test.is(Opcode::unsigned_less)) return false;
-    if (!guards_first_round(test)) return true;
+    if (steps.empty() || test.is(Opcode::unsigned_less)) return Overflow::never;
+    const std::uint64_t largest = all_ones(bits_of(low->type) - 1);
+    if (!may_start_over(low, largest))
+        return may_start_over(high, largest / 2) ? Overflow::beyond_the_bound : Overflow::never;
     // The compiler counts the rounds itself, and rightly, if single steps are sure to end the loop.
     const bool is_counted = std::ranges::max(steps) <= 1 &&
                             (!may_meet || low->is(Opcode::constant) || high->is(Opcode::constant));
-    return !is_counted && may_start_negative(low);
+    return is_counted ? Overflow::beyond_the_bound : Overflow::on_either_side;
 }
 
 } // namespace lazycl::compiler

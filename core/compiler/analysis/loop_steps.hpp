@@ -23,15 +23,16 @@ public:
     /// once it has unrolled the loop over `d`, or a counter that is kept in memory.
     [[nodiscard]] bool may_step_unseen(Value value) const;
 
-    /// Whether a driver will make the test before it enters the loop.
-    [[nodiscard]] bool guards_first_round(const Instruction& test) const;
+    /// The bare exit that `test` decides, if a round changes nothing before that. Otherwise null.
+    [[nodiscard]] const Instruction* first_exit_by(const Instruction& test) const;
 
     /// These two are for a `test` that lets the loop go on while `low` is under `high`, or equal to it if
     /// they `may_meet`. They don't come closer if a counter moves away, or leaps over its bound and wraps.
     [[nodiscard]] bool come_closer(const Instruction& test, Value low, Value high) const;
-    /// It does where a counter starts far before its bound, or far beyond it with no test before the loop.
-    [[nodiscard]] bool distance_may_overflow(const Instruction& test, Value low, Value high,
-                                             bool may_meet) const;
+    /// Where a counter would have to start for the signed distance to overflow.
+    enum class Overflow : std::uint8_t { never, beyond_the_bound, on_either_side };
+    [[nodiscard]] Overflow overflow_of_distance(const Instruction& test, Value low, Value high,
+                                                bool may_meet) const;
 
 private:
     struct Changes {
@@ -49,7 +50,7 @@ private:
 
     /// As an unsigned number.
     [[nodiscard]] std::uint64_t most_at_start(const Register* held) const;
-    [[nodiscard]] bool may_start_negative(Value value) const;
+    [[nodiscard]] bool may_start_over(Value value, std::uint64_t largest) const;
 
     const Routine& routine_;
     const Instruction& loop_;

@@ -25,6 +25,12 @@ public:
         return copies_[value] = b.emit(std::move(copy));
     }
 
+    /// Whether the first round gets past a bare exit, before which it changes nothing.
+    Value gets_past(Builder& b, const Instruction& exit) {
+        const Value condition = at_start(b, exit.operands[0]);
+        return exit.regions[0].empty() ? condition : b.negation(condition);
+    }
+
 private:
     std::unordered_set<const Instruction*> inside_;
     std::unordered_map<const Instruction*, Value> copies_;

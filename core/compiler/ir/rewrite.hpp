@@ -30,6 +30,11 @@ bool may_break(const Instruction& instruction);
 inline bool ends_in_break(const Region& region) {
     return !region.empty() && region.back()->is(Opcode::break_);
 }
+/// Whether it is an `if` that leaves a loop on one side, and does nothing else.
+inline bool is_bare_exit(const Instruction& it) {
+    return it.is(Opcode::if_) && it.regions[0].size() + it.regions[1].size() == 1 &&
+           (ends_in_break(it.regions[0]) || ends_in_break(it.regions[1]));
+}
 
 /// Of an `if` that leaves a loop on one side.
 struct ExitTest {

@@ -5,6 +5,9 @@
 // comparison on which a loop's end may depend, unless that is plainly of another kind.
 //
 //     v2 = unsigned_less v0 v1    ->    v2 = unsigned_less (v0 ^ zero) (v1 ^ zero)
+//
+// Most loops could overflow only if they were entered with the counter beyond its bound. The compiler does
+// enter one whose body comes to nothing, so those get their first test before the loop as well.
 #include "compiler/analysis/fixed_loops.hpp"
 #include "compiler/analysis/loop_exits.hpp"
 #include "compiler/analysis/loop_steps.hpp"
@@ -21,6 +24,8 @@ public:
     }
 
     std::unordered_set<const Instruction*> found;
+    /// By their loops.
+    std::unordered_map<const Instruction*, const Instruction*> exits_to_copy;
 
 private:
     void search(const Region& region, bool repeats) {
@@ -42,7 +47,7 @@ private:
     bool may_count_unseen(const Instruction& test, const LoopSteps& steps) {
         if (!steps.may_step_unseen(test.operands[0]) && !steps.may_step_unseen(test.operands[1]))
             return false;
-        return !is_of_small_constants(test) || !steps.guards_first_round(test);
+        return !is_of_small_constants(test) || !steps.first_exit_by(test);
     }
 
     bool may_be_misread(const Instruction& test) {
@@ -68,8 +73,13 @@ private:
         if (count == 1U) return false;
         if (may_count_unseen(test, *steps) || !steps->come_closer(test, low, high)) return true;
         // The assembler leaves a loop alone that the compiler has unrolled by a count.
-        return count.value_or(0) == 0 && steps->distance_may_overflow(test, low, high, !*goes_on) &&
-               !is_of_small_constants(test);
+        if (count > 1U) return false;
+        const auto overflow = steps->overflow_of_distance(test, low, high, !*goes_on);
+        if (overflow == LoopSteps::Overflow::never || is_of_small_constants(test)) return false;
+        const Instruction* exit = steps->first_exit_by(test);
+        if (overflow == LoopSteps::Overflow::on_either_side || !exit) return true;
+        exits_to_copy[&steps->loop()] = exit;
+        return false;
     }
 
     const Routine& routine_;
@@ -82,11 +92,14 @@ private:
 
 void hide_receding_loops(Unit& unit) {
     for (Routine& routine : unit.routines) {
-        const auto misread = MisreadFinder(routine).found;
+        const MisreadFinder finder(routine);
         rewrite(routine, [&](Builder& b, Instruction& it) {
-            if (misread.contains(&it))
+            if (finder.found.contains(&it))
                 for (Value& operand : it.operands) operand = b.hidden(operand);
-            return keep;
+            const auto exit = finder.exits_to_copy.find(&it);
+            if (exit == finder.exits_to_copy.end()) return keep;
+            b.if_(LoopValues(it.regions[0]).gets_past(b, *exit->second), [&] { b.append(&it); });
+            return removed;
         });
     }
 }

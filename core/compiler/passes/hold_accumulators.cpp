@@ -41,7 +41,7 @@ public:
         auto at =
             std::ranges::find_if(body_, [](Value it) { return !it->is_pure() && !it->is(Opcode::get); });
         if (!alone || at == body_.end()) return;
-        if (is_test(**at)) test = *at++;
+        if (is_bare_exit(**at)) test = *at++;
         const auto end = std::find_if(at, body_.end(), [](Value it) { return may_break(*it); });
         certain_.insert(at, end);
         for (; at != end; ++at)
@@ -55,11 +55,6 @@ public:
     std::vector<Element> elements;
 
 private:
-    static bool is_test(const Instruction& it) {
-        return it.is(Opcode::if_) && it.regions[0].size() + it.regions[1].size() == 1 &&
-               (ends_in_break(it.regions[0]) || ends_in_break(it.regions[1]));
-    }
-
     bool is_invariant(Value value, int& budget) const {
         if (!is_inside(value)) return true;
         if (value->is(Opcode::get)) return !changed_.contains(value->held);
@@ -128,8 +123,7 @@ void hold_accumulators(Unit& unit) {
             if (!loop.is(Opcode::loop) || loop.hints.over_items) return keep;
             AccumulatorFinder finder(loop);
             if (finder.elements.empty()) return keep;
-            Value runs = finder.test ? finder.at_start(b, finder.test->operands[0]) : b.constant(boolean, 1);
-            if (finder.test && !finder.test->regions[0].empty()) runs = b.negation(runs);
+            const Value runs = finder.test ? finder.gets_past(b, *finder.test) : b.constant(boolean, 1);
             b.if_(runs, [&] { hold(b, loop, finder); });
             return removed;
         });
