@@ -46,19 +46,36 @@ std::size_t most_counted_copies(const Instruction& loop) {
     constexpr std::size_t most_branches = 256, always_granted = 32;
     std::size_t branches = 0;
     walk(loop.regions[0], [&](const Instruction& it) { branches += it.regions.empty() ? 0 : 1; });
-    return std::min(most_copies(loop),
-                    std::max(most_branches / std::max<std::size_t>(branches, 1), always_granted));
+    return std::max(most_branches / std::max<std::size_t>(branches, 1), always_granted);
 }
 
 void limit_unrolling(const Routine& routine) {
-    const auto fixed = fixed_loops(
-        routine, [](const Instruction& loop) { return loop.hints.unroll == 0U ? most_copies(loop) : 0; });
+    std::vector<Instruction*> wishes;
     walk(routine.body, [&](Instruction& it) {
-        auto& count = it.hints.unroll;
-        if (count > 1U)
-            count = std::min(std::bit_ceil(std::size_t{*count}), std::bit_floor(most_counted_copies(it)));
-        if (fixed.contains(&it) && fixed.at(&it).rounds > most_copies(it)) count.reset();
+        if (it.hints.unroll.value_or(1) != 1) wishes.push_back(&it);
     });
+    if (wishes.empty()) return;
+    const auto fixed = fixed_loops(routine, most_copies);
+    const auto small_tests = tests_of_small_constants(routine);
+    const auto comes_soon = [&](Value it) {
+        return is_bare_exit(*it) && small_tests.contains(ExitTest(*it).value);
+    };
+    for (Instruction* loop : wishes) {
+        const auto own = fixed.find(loop);
+        std::size_t most = most_copies(*loop);
+        // That compiler's time may double with each copy of an inner loop whose rounds it doesn't know.
+        walk(loop->regions[0], [&](const Instruction& it) {
+            if (it.is(Opcode::loop) && !fixed.contains(&it))
+                most = std::min<std::size_t>(most, own != fixed.end() ? 16 : 4);
+        });
+        auto& count = loop->hints.unroll;
+        if (count > 1U)
+            count = std::min(std::bit_ceil(std::size_t{*count}),
+                             std::bit_floor(std::min(most, most_counted_copies(*loop))));
+        else if (own != fixed.end() ? own->second.rounds > most
+                                    : std::ranges::none_of(loop->regions[0], comes_soon))
+            count.reset(); // where we see no number of rounds, the driver may see millions
+    }
 }
 
 } // namespace

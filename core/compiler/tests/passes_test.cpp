@@ -202,9 +202,11 @@ BOOST_AUTO_TEST_CASE(a_driver_unrolls_only_by_powers_of_two) {
     };
     const std::string loop = "\nfor (int k = 0; k < n; k++) out[i] += x[k];";
     CHECK_CHANGE(0, 1, "hint_loops", by(8), "\n#pragma unroll 5" + loop);
-    CHECK_CHANGE(1, 1, "hint_loops", by(0), "\n#pragma unroll" + loop);
     CHECK_CHANGE(0, 1, "hint_loops", by(128),
                  "\n#pragma unroll 259\nfor (; i < n; i++) if (x[i] > 0) out[i] = 1;");
+    CHECK_CHANGE(0, 1, "hint_loops", by(4), "\n#pragma unroll 32\nfor (; i < n; i++)" + loop);
+    CHECK_CHANGE(1, 1, "hint_loops", by(8), "\n#pragma unroll 8\nfor (i = 0; i < 8; i++)" + loop);
+    CHECK_CHANGE(1, 1, "hint_loops", by(0), "for (n = 1; n < 9; n *= 2)\n#pragma unroll" + loop);
     BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.unroll));
     BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.fused_unroll));
 }
@@ -218,9 +220,11 @@ BOOST_AUTO_TEST_CASE(a_driver_is_not_asked_for_thousands_of_copies_of_a_loop) {
     };
     for (const char* loop :
          {" 2000000000\nfor (int k = 0; k < n; k++)", "\nfor (int k = 0; k < 100000; k++)",
+          "\nfor (int k = n; k != n + 100000; k++)", "\nfor (i = 0; i < 64; i++) for (int k = i; k < n; k++)",
           "\nfor (uint k = 5; k != 4; k++)", "\nfor (long k = 0, m = -3; (ulong)m > k; k++, m--)"})
         CHECK_CHANGE(1, 0, "hint_loops", is_unrolled_far, unrolled(loop), stranger);
-    for (const char* loop : {"\nfor (int k = 0; k < 500; k++)", "\nfor (int k = 1 << 30; k > 0; k >>= 1)"})
+    for (const char* loop : {"\nfor (int k = 0; k < 500; k++)", "\nfor (int k = 1 << 30; k > 0; k >>= 1)",
+                             "\nfor (i = 0; i < 64; i++) for (int k = 0; k < 3; k++)"})
         CHECK_CHANGE(1, 1, "hint_loops", is_unrolled_far, unrolled(loop), stranger);
 }
 
