@@ -41,13 +41,8 @@ std::size_t most_copies(const Instruction& loop) {
     return std::max<std::size_t>(most_unrolled_weight / (weight_of(loop.regions[0]) + 1), 1);
 }
 
-/// With a count the copies keep their branches, and NVIDIA's compiler takes minutes for a thousand of those.
-std::size_t most_counted_copies(const Instruction& loop) {
-    constexpr std::size_t most_branches = 256, always_granted = 32;
-    std::size_t branches = 0;
-    walk(loop.regions[0], [&](const Instruction& it) { branches += it.regions.empty() ? 0 : 1; });
-    return std::max(most_branches / std::max<std::size_t>(branches, 1), always_granted);
-}
+/// Of a loop that stays one. More gain nothing, and NVIDIA's compiler may take minutes for 128.
+constexpr std::size_t most_counted_copies = 32;
 
 void limit_unrolling(const Routine& routine) {
     std::vector<Instruction*> wishes;
@@ -69,11 +64,12 @@ void limit_unrolling(const Routine& routine) {
                 most = std::min<std::size_t>(most, own != fixed.end() ? 16 : 4);
         });
         auto& count = loop->hints.unroll;
-        if (count > 1U)
-            count = std::min(std::bit_ceil(std::size_t{*count}),
-                             std::bit_floor(std::min(most, most_counted_copies(*loop))));
-        else if (own != fixed.end() ? own->second.rounds > most
-                                    : std::ranges::none_of(loop->regions[0], comes_soon))
+        const bool can_go = own != fixed.end() && own->second.rounds <= most;
+        if (can_go && count > most_counted_copies && *count >= own->second.rounds)
+            count = 0;
+        else if (count > 1U)
+            count = std::min({std::bit_ceil(std::size_t{*count}), std::bit_floor(most), most_counted_copies});
+        else if (!can_go && (own != fixed.end() || std::ranges::none_of(loop->regions[0], comes_soon)))
             count.reset(); // where we see no number of rounds, the driver may see millions
     }
 }

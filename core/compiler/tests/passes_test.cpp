@@ -202,9 +202,10 @@ BOOST_AUTO_TEST_CASE(a_driver_unrolls_only_by_powers_of_two) {
     };
     const std::string loop = "\nfor (int k = 0; k < n; k++) out[i] += x[k];";
     CHECK_CHANGE(0, 1, "hint_loops", by(8), "\n#pragma unroll 5" + loop);
-    CHECK_CHANGE(0, 1, "hint_loops", by(128),
+    CHECK_CHANGE(0, 1, "hint_loops", by(32),
                  "\n#pragma unroll 259\nfor (; i < n; i++) if (x[i] > 0) out[i] = 1;");
     CHECK_CHANGE(0, 1, "hint_loops", by(4), "\n#pragma unroll 32\nfor (; i < n; i++)" + loop);
+    CHECK_CHANGE(0, 1, "hint_loops", by(0), "\n#pragma unroll 99\nfor (i = 0; i < 99; i++) out[i] = n;");
     CHECK_CHANGE(1, 1, "hint_loops", by(8), "\n#pragma unroll 8\nfor (i = 0; i < 8; i++)" + loop);
     CHECK_CHANGE(1, 1, "hint_loops", by(0), "for (n = 1; n < 9; n *= 2)\n#pragma unroll" + loop);
     BOOST_TEST(std::has_single_bit(target_for(nvidia).tuning.unroll));
