@@ -10,29 +10,53 @@
 namespace bench {
 namespace {
 
-std::vector<double> sample(const std::function<void()>& work, const std::function<void()>& prepare,
-                           std::size_t at_least, double seconds) {
-    using Clock = std::chrono::steady_clock;
-    std::vector<double> times;
-    const auto end = Clock::now() + std::chrono::duration<double>{seconds};
-    while (times.size() < at_least || Clock::now() < end) {
-        prepare();
-        const auto start = Clock::now();
-        work();
-        times.push_back(std::chrono::duration<double>{Clock::now() - start}.count());
+class Sampler {
+public:
+    /// Compiles, and warms up for a third of the time that it will sample for.
+    Sampler(
+        std::function<void()> work, double seconds, std::function<void()> prepare = [] {})
+        : work_(std::move(work)), prepare_(std::move(prepare)) {
+        sample(1, 0);
+        sample(0, seconds / 3);
+        times_.clear();
     }
-    return times;
-}
+
+    void sample(std::size_t at_least, double seconds) {
+        using Clock = std::chrono::steady_clock;
+        const auto end = Clock::now() + std::chrono::duration<double>{seconds};
+        for (std::size_t taken = 0; taken < at_least || Clock::now() < end; ++taken) {
+            prepare_();
+            const auto start = Clock::now();
+            work_();
+            times_.push_back(std::chrono::duration<double>{Clock::now() - start}.count());
+        }
+    }
+
+    double median() {
+        std::ranges::sort(times_);
+        return times_[times_.size() / 2];
+    }
+
+private:
+    std::function<void()> work_, prepare_;
+    std::vector<double> times_;
+};
 
 } // namespace
 
 double median_seconds(const std::function<void()>& work, const std::function<void()>& prepare,
                       double seconds) {
-    sample(work, prepare, 1, 0); // compiles
-    sample(work, prepare, 0, seconds / 3);
-    auto times = sample(work, prepare, 5, seconds);
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+    Sampler sampler{work, seconds, prepare};
+    sampler.sample(5, seconds);
+    return sampler.median();
+}
+
+Times in_turns(const std::function<void()>& ours, const std::function<void()>& peer, double seconds) {
+    constexpr int turns = 9;
+    std::array sides{Sampler{ours, seconds}, Sampler{peer, seconds}};
+    for (int turn = 0; turn < turns; ++turn)
+        for (Sampler& side : sides) side.sample(1, seconds / turns);
+    return {sides[0].median(), sides[1].median()};
 }
 
 lazycl::Blob random_floats(const lazycl::Runtime& lz, std::uint64_t seed, std::size_t count) {

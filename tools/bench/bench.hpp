@@ -79,6 +79,12 @@ std::vector<Benchmark> host_benchmarks();
 double median_seconds(
     const std::function<void()>& work, const std::function<void()>& prepare = [] {}, double seconds = 0.3);
 
+struct Times {
+    double ours, peer;
+};
+/// The same for two works that take turns, so that a slow spell of the host's meets both.
+Times in_turns(const std::function<void()>& ours, const std::function<void()>& peer, double seconds = 0.3);
+
 /// Floats in [0, 1), evaluated and so on the device.
 lazycl::Blob random_floats(const lazycl::Runtime& lz, std::uint64_t seed, std::size_t count);
 

@@ -35,11 +35,10 @@ public:
             x = lz_.call(increment_code, {.global = count_}, {lazycl::out(count_), x, increment});
         return x;
     }
-    /// To make a chain and evaluate it.
-    [[nodiscard]] double seconds(std::size_t calls) const {
-        const double median = median_seconds([&] { lz_.eval({make(calls)}); });
+    /// Making a chain and evaluating it, whose result has been checked once.
+    [[nodiscard]] std::function<void()> work(std::size_t calls) const {
         check(calls);
-        return median;
+        return [this, calls] { lz_.eval({make(calls)}); };
     }
     void check(std::size_t calls) const {
         const Blob last = make(calls);
@@ -69,13 +68,11 @@ private:
 Rows long_chain(Context& context) {
     const std::size_t calls = context.size(10000, 100);
     const Chains chains{context, tiny};
-    const double ours = chains.seconds(calls);
-
     PlainApi api{context.device.name};
     cl_kernel kernel = api.kernel(increment_code);
     cl_mem first = api.buffer(chains.first().view<float>());
     const std::array<cl_mem, 2> turns{api.buffer(tiny), api.buffer(tiny)};
-    const double peer = median_seconds([&] {
+    const auto [ours, peer] = in_turns(chains.work(calls), [&] {
         for (std::size_t i = 0; i < calls; ++i)
             api.launch(kernel, tiny, turns[i % 2], i == 0 ? first : turns[1 - i % 2], increment);
         api.finish();
@@ -111,14 +108,16 @@ Rows growth(Context& context) {
     const std::size_t calls = context.size(5000, 50), count = context.size(1 << 24, 1 << 12);
     const Chains chains{context, tiny}, small{context, count}, large{context, 10 * count};
     const Target linear = cost_at_most(12);
+    const Times longer = in_turns(chains.work(10 * calls), chains.work(calls));
+    const Times larger = in_turns(large.work(4), small.work(4));
     return {{"50,000 calls: heap",
              chains.pending_bytes(10 * calls),
              "5,000",
              chains.pending_bytes(calls),
              linear,
              {"B"}},
-            {"50,000 calls: time", chains.seconds(10 * calls), "5,000", chains.seconds(calls), linear},
-            {"4 calls on 640 MiB: time", large.seconds(4), "64 MiB", small.seconds(4), linear},
+            {"50,000 calls: time", longer.ours, "5,000", longer.peer, linear},
+            {"4 calls on 640 MiB: time", larger.ours, "64 MiB", larger.peer, linear},
             {"4 calls on 640 MiB: device memory",
              large.peak_bytes(),
              "64 MiB",

@@ -21,7 +21,8 @@ float product_element(const float* row, const float* column, std::size_t k, std:
     return sum;
 }
 
-double time_frame(const lazycl::Runtime& lz, bool recorded = false) {
+/// Times the net's frame in turns with a peer.
+Times time_frame(const lazycl::Runtime& lz, const std::function<void()>& peer, bool recorded = false) {
     using namespace recurrent_net;
     const auto host_weights = weights();
     const Blob kept = lz.wrap(host_weights);
@@ -31,7 +32,7 @@ double time_frame(const lazycl::Runtime& lz, bool recorded = false) {
     const auto next = [&] {
         return recorded ? replay(lz.wrap(std::span{state})) : calls(lz.wrap(std::span{state}));
     };
-    const double seconds = median_seconds([&] { next().read_into(std::span{last}); });
+    const Times times = in_turns([&] { next().read_into(std::span{last}); }, peer);
 
     const Blob result = next();
     for (int cycle = 0; cycle < cycles; ++cycle) {
@@ -41,55 +42,43 @@ double time_frame(const lazycl::Runtime& lz, bool recorded = false) {
         state = last;
     }
     check_bits<float>(result, [&](std::size_t i) { return state[i]; });
-    return seconds;
+    return times;
 }
 
-double time_plain_frame(const Context& context) {
+Rows net(Context& context) {
     using namespace recurrent_net;
     PlainApi api{context.device.name};
     cl_kernel product = api.kernel(product_code), sigmoid = api.kernel(sigmoid_code);
-    cl_mem kept = api.buffer(weights()), state = api.buffer(nodes), sums = api.buffer(nodes);
     std::vector<float> first = first_state(), last(nodes);
-    return median_seconds([&] {
+    cl_mem kept = api.buffer(weights()), state = api.buffer(first), sums = api.buffer(first);
+    const auto plain_frame = [&] {
         api.write(state, first);
         for (int cycle = 0; cycle < cycles; ++cycle) {
             api.launch(product, nodes, sums, kept, state, cl_int{nodes}, cl_int{1});
             api.launch(sigmoid, nodes, state, sums);
         }
         api.read(state, last);
-    });
-}
+    };
+    const auto plain_launch = [&] { // what no frame can do without
+        api.launch(sigmoid, nodes, state, sums);
+        api.read(state, last);
+    };
 
-/// What no frame can do without.
-double time_plain_launch(const Context& context) {
-    using namespace recurrent_net;
-    PlainApi api{context.device.name};
-    cl_kernel sigmoid = api.kernel(sigmoid_code);
-    cl_mem state = api.buffer(first_state()), next = api.buffer(nodes);
-    std::vector<float> last(nodes);
-    return median_seconds([&] {
-        api.launch(sigmoid, nodes, next, state);
-        api.read(next, last);
-    });
-}
-
-Rows net(Context& context) {
-    const double fused = time_frame(context.runtime(Fusion::always));
-    const double unfused = time_frame(context.runtime(Fusion::never));
-    const double plain = time_plain_frame(context);
-    Rows rows{{"net frame, unfused", unfused, "20 plain launches", plain,
+    const Times fused = time_frame(context.runtime(Fusion::always), plain_frame);
+    const Times unfused = time_frame(context.runtime(Fusion::never), plain_frame);
+    Rows rows{{"net frame, unfused", unfused.ours, "20 plain launches", unfused.peer,
                cost_at_most(context.on_gpu() ? std::optional{1.25} : std::nullopt)},
-              {"net frame", fused, "20 plain launches", plain, cost_at_most(std::nullopt)}};
+              {"net frame", fused.ours, "20 plain launches", fused.peer, cost_at_most(std::nullopt)}};
     if (context.on_gpu()) {
+        const Times recorded = time_frame(context.runtime(Fusion::always), plain_launch, true);
+        const auto graph = torch_seconds(context, "net_graph");
         rows.push_back(
-            {"net frame", fused, "PyTorch", torch_seconds(context, "net"), cost_at_most(std::nullopt)});
-        rows.push_back({"net frame", fused, "PyTorch's CUDA graph", torch_seconds(context, "net_graph"),
-                        cost_at_most(0.8)});
-        const double recorded = time_frame(context.runtime(Fusion::always), true);
-        rows.push_back({"net frame, recorded", recorded, "a plain launch and its read",
-                        time_plain_launch(context), cost_at_most(std::nullopt)});
-        rows.push_back({"net frame, recorded", recorded, "PyTorch's CUDA graph",
-                        torch_seconds(context, "net_graph"), cost_at_most(0.7)});
+            {"net frame", fused.ours, "PyTorch", torch_seconds(context, "net"), cost_at_most(std::nullopt)});
+        rows.push_back({"net frame", fused.ours, "PyTorch's CUDA graph", graph, cost_at_most(0.8)});
+        rows.push_back({"net frame, recorded", recorded.ours, "a plain launch and its read", recorded.peer,
+                        cost_at_most(std::nullopt)});
+        rows.push_back(
+            {"net frame, recorded", recorded.ours, "PyTorch's CUDA graph", graph, cost_at_most(0.7)});
     }
     return rows;
 }
@@ -143,8 +132,7 @@ Rows prime_launch(Context& context) {
     const auto call = [&](std::size_t count) {
         return lz.call(affine_code, {.global = count}, {out(count), x, 3, 1});
     };
-    const double ours = median_seconds([&] { lz.eval({call(prime)}); });
-    const double neighbour = median_seconds([&] { lz.eval({call(round)}); });
+    const auto [ours, neighbour] = in_turns([&] { lz.eval({call(prime)}); }, [&] { lz.eval({call(round)}); });
     const auto host = x.view<float>();
     check_bits<float>(call(prime), [&](std::size_t i) { return host[i] * 3 + 1; });
 

@@ -19,6 +19,8 @@ using lazycl::Blob;
 using lazycl::Fusion;
 using lazycl::Math;
 
+constexpr double kernel_seconds = 0.15;
+
 std::vector<PublishedKernel> chosen_kernels(const Context& context) {
     std::vector<PublishedKernel> chosen;
     for (const PublishedKernel& kernel : published_kernels())
@@ -76,11 +78,10 @@ Rows published(Context& context) {
     for (const PublishedKernel& kernel : chosen_kernels(context)) {
         compare_runs(kernel, kernel.prepare(reference, Extent::tiny), lz, reference, "on reference");
         const Invocation call = kernel.prepare(lz, extent_for(context));
-        const auto seconds = [&](Math math) {
-            return median_seconds([&] { outputs_of(lz, kernel, call, math); }, [] {}, 0.15);
-        };
-        rows.push_back({std::string{kernel.name}, seconds(Math::strict), "ours, native",
-                        seconds(Math::native), cost_at_most(std::nullopt)});
+        const auto [ours, peer] =
+            in_turns([&] { outputs_of(lz, kernel, call, Math::strict); },
+                     [&] { outputs_of(lz, kernel, call, Math::native); }, kernel_seconds);
+        rows.push_back({std::string{kernel.name}, ours, "ours, native", peer, cost_at_most(std::nullopt)});
         compare_runs(kernel, call, lz, untuned, "untuned");
     }
     const bool whole = context.kernels.empty();
@@ -107,11 +108,10 @@ Rows bounds_checks(Context& context) {
         if (bits_of(outputs_of(lz, kernel, checked, Math::strict)) !=
             bits_of(outputs_of(lz, kernel, unchecked, Math::strict)))
             throw std::runtime_error(fmt::format("'{}' has other bits with checks off", kernel.name));
-        const auto seconds = [&](const Invocation& call) {
-            return median_seconds([&] { outputs_of(lz, kernel, call, Math::strict); }, [] {}, 0.15);
-        };
-        rows.push_back({std::string{kernel.name}, seconds(checked), "checks off", seconds(unchecked),
-                        cost_at_most(std::nullopt)});
+        const auto [ours, peer] =
+            in_turns([&] { outputs_of(lz, kernel, checked, Math::strict); },
+                     [&] { outputs_of(lz, kernel, unchecked, Math::strict); }, kernel_seconds);
+        rows.push_back({std::string{kernel.name}, ours, "checks off", peer, cost_at_most(std::nullopt)});
     }
     rows.push_back(geometric_mean("bounds checks, geometric mean", rows,
                                   context.kernels.empty() ? std::optional{1.06} : std::nullopt));
