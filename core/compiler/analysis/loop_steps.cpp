@@ -24,6 +24,11 @@ bool divides_by_a_constant(Value value) {
            value->operands[1]->is(Opcode::constant);
 }
 
+/// The compiler makes a signed test of `j >= 0x80000000`, by which a counter moves the other way.
+bool is_near_the_sign_bit(Value value) {
+    return static_cast<std::uint32_t>(affine(value).constant + (1U << 30)) >> 31 != 0;
+}
+
 const Region& region_around(const Routine& routine, const Instruction& loop) {
     const Region* found = &routine.body;
     walk(routine.body, [&](const Instruction& it) {
@@ -162,8 +167,11 @@ std::vector<std::int64_t> LoopSteps::closing_steps(Value low, Value high) const 
 bool LoopSteps::come_closer(const Instruction& test, Value low, Value high) const {
     // Many times this is still far from overflowing.
     constexpr std::int64_t long_step = 1 << 12;
-    return std::ranges::all_of(closing_steps(low, high),
-                               [](std::int64_t step) { return step >= 0 && step <= long_step; }) &&
+    const auto steps = closing_steps(low, high);
+    if (!steps.empty() && test.is(Opcode::unsigned_less) &&
+        (is_near_the_sign_bit(low) || is_near_the_sign_bit(high)))
+        return false;
+    return std::ranges::all_of(steps, [](std::int64_t step) { return step >= 0 && step <= long_step; }) &&
            !may_leap_and_wrap(test, low, high);
 }
 

@@ -29,7 +29,7 @@ constexpr std::string_view constants[] = {"2", "3", "4", "5", "6", "9", "15", "1
 constexpr std::string_view signs[] = {"<", "<", "<", "<=", ">", ">=", "!="};
 constexpr std::string_view tests[] = {
     "j $ n", "j $ n", "j $ n", "j $ n", "j $ (U)n", "j + C $ n", "j * C $ n", "j $ @", "j $ (T)C", "(T)(n - j) $ 0",
-    "(U)j $ n", "j $ (T)-C", "j $ (T)(0x7fffffff + C)", "j $ (T)(0x7fffffff - C)", "(G && G)", "(G || G)"};
+    "(U)j $ n", "j $ (T)-C", "j $ (T)0x80000000", "j $ (T)(0x7fffffff + C)", "j $ (T)(0x7fffffff - C)", "(G && G)", "(G || G)"};
 constexpr std::string_view steps[] = {
     "j++", "j++", "j++", "j++", "j--", "j--", "j += C", "j -= C", "j += b", "j *= 2", "j >>= 1", "j += C << 22",
     "j += a & 1 ? 1 : -1", "j = b & 1 ? j + C : j - 1"};

@@ -287,7 +287,8 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
                      "for (int d = 1; d < 3; d++)" + inner + "out[k] = 1;");
     for (const std::string loop :
          {"int k = 7; do out[k] = 1; while ((k += 2) < n);", "for (int k = i - n; k <= n; k++) out[k] = 1;",
-          "for (int k = 7;; k++) { out[k] = 1; if (k > n) break; }", "do out[0] += 1; while (++n < -9);"})
+          "for (int k = 7;; k++) { out[k] = 1; if (k > n) break; }", "do out[0] += 1; while (++n < -9);",
+          "for (uint k = n; k >= 0x80000000; k--) out[0] += 1;"})
         CHECK_CHANGE(0, 2, "hide_receding_loops", hides, loop);
     CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "int k = 7; do out[k] = 1; while (--k >= 0);");
     CHECK_CHANGE(1, 2, "hide_receding_loops", is(Opcode::signed_less), "while (i < n) i += 4; out[i] = 1;");
