@@ -123,7 +123,9 @@ void Pipeline::supply(Unit& unit, Lowered& lowered) {
         inline_library();
     }
     if (!device_.atomics64) RUN(emulate_atomics, unit, lowered);
-    if (target_.tuning.pools_constants || target_.tuning.forced) RUN(pool_constants, unit);
+    // A lone group would only wait for the table.
+    if ((target_.tuning.pools_constants && lowered.form != Form::group) || target_.tuning.forced)
+        RUN(pool_constants, unit);
     if (target_.workarounds.heed_argument_limits) RUN(limit_constants, unit, device_.constant_arguments);
     if (cuts_loops_short(device_)) RUN(watch_loops, unit, lowered);
 }
@@ -158,6 +160,7 @@ void Pipeline::finish(Unit& unit, const Variant& variant, Lowered& lowered) {
     if (workarounds.hide_ones) RUN(hide_ones, unit);
     if (workarounds.hide_receding_loops) RUN(hide_receding_loops, unit);
     if (workarounds.hide_split_points) RUN(hide_split_points, unit);
+    if (workarounds.add_sure_exits) RUN(add_sure_exits, unit);
     if (workarounds.hide_narrow_integers) RUN(hide_narrow_integers, unit);
     if (workarounds.hide_widened_integers) RUN(hide_widened_integers, unit);
     if (workarounds.hide_zero) RUN(hide_zero, unit);

@@ -80,6 +80,7 @@ constexpr Workarounds for_nvidia{.gather_barriers = false,
 constexpr Workarounds for_llvm_on_a_cpu(bool is_intel) {
     return {.gather_barriers = false,
             .add_first_exits = false,
+            .add_sure_exits = false,
             .hide_narrow_integers = false,
             .hide_widened_integers = false,
             .hide_receding_loops = false,

@@ -18,6 +18,8 @@ struct Workarounds {
     bool gather_barriers = true;
     /// Each loop can be left before it has changed anything.
     bool add_first_exits = true;
+    /// No loop can be left only through one side of a branch.
+    bool add_sure_exits = true;
     /// The driver is kept from doing arithmetic in 16 bits.
     bool hide_narrow_integers = true;
     /// It isn't shown that a `long` which it compares or divides was once an `int`.

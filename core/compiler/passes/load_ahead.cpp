@@ -15,6 +15,7 @@
 
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace lazycl::compiler {
 namespace {
@@ -61,9 +62,7 @@ private:
     bool add(Value it) {
         if (it->held && is_set(it->held)) return false;
         switch (it->opcode) {
-        case Opcode::if_:
-            return !std::exchange(test, it) && it->regions[0].size() + it->regions[1].size() == 1 &&
-                   (ends_in_break(it->regions[0]) || ends_in_break(it->regions[1]));
+        case Opcode::if_: return !std::exchange(test, it) && is_bare_exit(*it);
         case Opcode::set: sets.push_back(it); return test != nullptr;
         case Opcode::load: return !it->access.is_volatile;
         // These rest on what is known of the rounds that really run.

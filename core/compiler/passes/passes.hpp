@@ -94,6 +94,7 @@ void emulate_atomics(Unit& unit, Lowered& lowered);
 void watch_loops(Unit& unit, Lowered& lowered);
 void limit_constants(Unit& unit, std::size_t most);
 void add_first_exits(Unit& unit);
+void add_sure_exits(Unit& unit);
 void hide_complements(Unit& unit);
 void hide_extremes(Unit& unit);
 void hide_float_orders(Unit& unit);

@@ -1,21 +1,10 @@
 // Small random loops, on every pair of edge values. A driver works out how many rounds a loop has, and then
 // unrolls it or puts a formula in its place. That goes wrong where a bound is a minimum, or a counter wraps.
-#include "support.hpp"
-
-#include <fmt/core.h>
-
-#include <random>
+#include "random_loops.hpp"
 
 namespace counting_test {
 
-using namespace compiler_test;
-
-constexpr std::size_t pairs = 256, loops_in_a_kernel = 24;
-
 // clang-format off
-/// The narrower types get the low bits.
-constexpr std::array<std::int64_t, 16> edges{
-    0, 1, 2, 3, 7, 61, INT32_MIN, -1, -2, -33, 126, 32'765, INT32_MAX, INT32_MIN + 2, INT64_MAX - 1, INT64_MIN};
 constexpr std::string_view types[] = {
     "int", "int", "int", "uint", "uint", "long", "ulong", "short", "ushort", "char", "uchar"};
 
@@ -40,7 +29,6 @@ constexpr std::string_view works[] = {
     "s += j / C;", "s += j % C;", "s += min(j, @);", "s += (ulong)j * C;", "s += as_uint((float)j);",
     "s += as_ulong((double)j) >> 30;", "s += x[(uint)j % 13];", "s += G;", "", "s = j * j;",
     "out[at] = j;", "s += (j & 1) >> 1;"};
-// The macro `tick` counts the rounds when the loop is tried out.
 constexpr std::string_view shapes[] = {
     "for (j = 0; j < n; j++) { tick W }", "for (j = 0; j < n; j++) { tick W }", "for (; G; P) { tick W }",
     "for (; G; P) { tick W }", "for (; G; P) { tick W }", "for (; G; P) { tick W }", "for (; G; P, n--) { tick W }",
@@ -57,11 +45,10 @@ constexpr std::string_view shapes[] = {
 constexpr std::string_view hints[] = {"", "", "", "", "unroll", "unroll", "unroll C", "unroll C"};
 // clang-format on
 
-class Loops {
+class Loops : public random_loops::Chooser {
 public:
-    explicit Loops(std::uint64_t seed) : random_(seed) {}
+    using Chooser::Chooser;
 
-    /// It has the variables `i`, `x`, `p` and `q`, may spoil `out[at]`, and leaves its result in `s`.
     std::string next() {
         type_ = one_of(types);
         const std::string hint = expand(one_of(hints), 0);
@@ -73,11 +60,6 @@ public:
     }
 
 private:
-    template <std::size_t count>
-    std::string_view one_of(const std::string_view (&list)[count]) {
-        return list[random_() % count];
-    }
-
     std::string expand(std::string_view form, int depth) {
         const auto operand = [&] {
             const bool is_leaf = depth == 0 || random_() % 4 == 0;
@@ -99,56 +81,12 @@ private:
         return text;
     }
 
-    std::mt19937_64 random_;
     std::string_view type_;
 };
-
-/// When it is tried out, it gives for each loop and pair whether that takes too long. Otherwise it leaves
-/// those out.
-std::string kernel_of(const std::vector<std::string>& loops, bool tries_out) {
-    std::string code =
-        fmt::format("opencl1.2:\n#define tick {}\n", tries_out ? "if (++rounds > 300) break;" : "");
-    code += "(global ulong* out, global const long* x, global const ulong* too_long, long scalar) {\n"
-            "size_t i = get_global_id(1) * get_global_size(0) + get_global_id(0);\n";
-    // A driver treats what is the same for all work-items in ways of its own.
-    for (std::size_t k = 0; k < loops.size(); ++k)
-        code +=
-            fmt::format("if (!too_long[{0} + i]) {{\nlong p = {4}, q = x[i / 16];\n{1} s = 0, rounds = 0;\n"
-                        "size_t at = {0} + i;\n{2}\nout[at] = {3};\n}}\n",
-                        k * pairs, k % 2 == 0 ? "uint" : "ulong", loops[k], tries_out ? "rounds > 300" : "s",
-                        k % 5 == 4 ? "scalar" : "x[i % 16]");
-    return code + "}";
-}
-
-void check_loops(std::uint64_t seed, const Runtime& lz, const Runtime& reference) {
-    std::vector<std::string> loops(loops_in_a_kernel);
-    std::ranges::generate(loops, [from = Loops{seed}]() mutable { return from.next(); });
-    // On a CPU, long rows run as vectors and short ones as scalars.
-    const std::size_t row = seed % 2 == 0 ? pairs : 4;
-    std::vector<std::uint64_t> too_long(pairs * loops.size());
-    const auto results = [&](const Runtime& on, bool tries_out) {
-        return on
-            .call(kernel_of(loops, tries_out), {.global = {row, pairs / row}},
-                  {out(too_long.size()), on.wrap(std::vector(edges.begin(), edges.end())), on.wrap(too_long),
-                   edges[seed % edges.size()]})
-            .to_vector<std::uint64_t>();
-    };
-    too_long = results(reference, true);
-    BOOST_TEST(std::ranges::count(too_long, 0) > std::ssize(too_long) / 4);
-    const auto expected = results(reference, false), got = results(lz, false);
-    for (std::size_t k = 0; k < loops.size(); ++k) {
-        std::size_t at = k * pairs;
-        while (at + 1 < (k + 1) * pairs && got[at] == expected[at]) ++at;
-        BOOST_TEST(got[at] == expected[at],
-                   fmt::format("{}\ngave {:#x}, not {:#x}, where i is {}, p is {} or the scalar, and q is {}",
-                               loops[k], got[at], expected[at], at % pairs, edges[at % 16],
-                               edges[at % pairs / 16]));
-    }
-}
 
 } // namespace counting_test
 
 // For a long run: compiler_test -t loops_have_their_rounds_at_the_edges -- KERNELS FIRST_SEED
 BOOST_AUTO_TEST_CASE(loops_have_their_rounds_at_the_edges) {
-    compiler_test::for_each_seed(counting_test::check_loops);
+    compiler_test::for_each_seed(random_loops::check<counting_test::Loops>);
 }

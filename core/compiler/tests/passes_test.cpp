@@ -236,6 +236,21 @@ BOOST_AUTO_TEST_CASE(a_loop_that_tests_last_gets_a_first_exit) {
                  stranger);
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_that_only_a_branch_ends_gets_another_exit) {
+    const auto added_to = [](const std::string& loop) {
+        const Change seen = change("add_sure_exits", is(Opcode::break_), "int k = 0; bool done = 0;" + loop);
+        return seen.after - seen.before;
+    };
+    for (const char* loop : {"for (;; i++) if (x[i] > 0) { out[k] = 1; if (++k > n) break; }",
+                             "for (; !done; i++) if (x[i] > 0) { out[k] = 1; done = ++k > n; }",
+                             "for (; k < n; i++) if (x[i] > 0) out[k++] = 1;"})
+        BOOST_TEST(added_to(loop) == 1, loop);
+    for (const char* loop : {"for (; i < n; i++) if (x[i] > 0) { out[k] = 1; if (++k > 3) break; }",
+                             "while (i < n && x[i] > 0) i++; out[i] = 1;", "while (x[i] > 0) out[i++] = 1;",
+                             "for (; !done; done = ++i > n) if (x[i] > 0) out[i] = 1;"})
+        BOOST_TEST(added_to(loop) == 0, loop);
+}
+
 BOOST_AUTO_TEST_CASE(loops_get_the_targets_hints) {
     const std::string sum = "float s = 0; for (int k = 0; k < n; k++) s += x[k]; out[i] = s;";
     const auto unrolled = [](const Instruction& it) { return it.hints.unroll.has_value(); };

@@ -178,6 +178,18 @@ kernel void unrolled_to_a_minimum(global int* out, uint n) {
     out[1] = sum;
 }
 
+// Work-items take the branch in different rounds, so each must have its own `turns`.
+kernel void exit_in_a_branch(global int* out, uint n) {
+    uint bits = 0x11111111u << get_global_id(0), turns = 0, rounds = 0;
+    for (;;) {
+        bits = bits >> 1 | bits << 31;
+        if (bits & 1)
+            if (++turns > n) break;
+        rounds = 2 * rounds + 1;
+    }
+    out[get_global_id(0)] = rounds;
+}
+
 // The counter's last value but one is used after the loop, which work-items leave in different rounds.
 kernel void tests_come_last(global int* out, int n) {
     int sum = 0, i = get_global_id(0);

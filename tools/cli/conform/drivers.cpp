@@ -52,6 +52,7 @@ void check_integer_shapes(Trial& trial) {
                  {1, 3, 6, 10, 5, 6, 7, 3});
     check_kernel(trial, alone("unrolled_to_a_minimum"), {4}, {1234, 1234567});
     check_kernel(trial, in_groups("tests_come_last"), {5}, {1234, 1234, 234, 34});
+    check_kernel(trial, in_groups("exit_in_a_branch"), {2}, {0x7ff, 0xff, 0x1ff, 0x3ff});
     check_kernel(trial, alone("widened_comparisons"), {-5}, {1, 1, 0, 0, -5, -1, -1});
     check_kernel(trial, alone("ones_or_zeros"), {0}, {0, INT32_MIN, 0, 3});
     check_kernel(trial, alone("signs_of_negations"), {INT32_MIN}, {-1, -1, -1, -2});
