@@ -24,6 +24,8 @@ void enqueue(const lazycl_order& order, bool likely_last, const char* call, Func
                                 order.done != nullptr || likely_last ? &event : nullptr),
                        call);
     if (order.done != nullptr) *order.done = reinterpret_cast<lazycl_event*>(event);
+    ++queue.commands;
+    queue.events += order.done != nullptr ? 1 : 0;
     queue.last.reset(order.done == nullptr ? event : nullptr);
 }
 
