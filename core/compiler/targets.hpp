@@ -26,7 +26,8 @@ struct Workarounds {
     bool hide_widened_integers = true;
     /// It is kept from counting the rounds of a loop whose counter may move away from its bound, or overflow.
     bool hide_receding_loops = true;
-    /// It is kept from splitting a loop just past a number that may be the largest of its type.
+    /// It is kept from splitting a loop just past a number that may be the largest of its type, and from
+    /// splitting one that has a barrier.
     bool hide_split_points = true;
     /// It makes vectors only of the simplest loops over work-items. In others it may reorder a sum, miscount,
     /// or crash.

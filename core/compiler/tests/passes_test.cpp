@@ -315,6 +315,13 @@ BOOST_AUTO_TEST_CASE(only_what_a_driver_gets_wrong_is_hidden) {
         CHECK_CHANGE(0, 0, "hide_receding_loops", hides, "for (int k = 0; " + test + "; k++) out[k] = 1;");
     CHECK_CHANGE(0, 1, "hide_split_points", hides, "for (int k = 0; k < n; k++) if (k <= i) out[k] = 1;");
     CHECK_CHANGE(0, 0, "hide_split_points", hides, "for (int k = 0; k <= n; k++) if (k < i) out[k] = 1;");
+    for (const std::string test : {"k == i", "i == k + 1", "k < i", "k < get_local_id(0)"}) {
+        const std::string loop = "for (int k = 0; k < n; k++) { if (" + test + ") out[i] = 1;";
+        CHECK_CHANGE(0, 1, "hide_split_points", hides, loop + wait + "}");
+        CHECK_CHANGE(0, 0, "hide_split_points", hides, loop + "}");
+    }
+    CHECK_CHANGE(0, 0, "hide_split_points", hides,
+                 "for (int k = 0; k < 99; k++) { if (k == n) out[i] = 1;" + wait + "}");
     CHECK_CHANGE(1, 0, "hide_narrow_integers", is(Opcode::sign_extend_low), "out[n] = (short)-i;");
 }
 
