@@ -25,7 +25,7 @@ void enqueue(const lazycl_order& order, bool likely_last, const char* call, Func
                        call);
     if (order.done != nullptr) *order.done = reinterpret_cast<lazycl_event*>(event);
     ++queue.commands;
-    queue.events += order.done != nullptr ? 1 : 0;
+    queue.gave_event |= order.done != nullptr;
     queue.last.reset(order.done == nullptr ? event : nullptr);
 }
 

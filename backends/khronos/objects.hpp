@@ -58,8 +58,9 @@ struct lazycl_queue {
     lazycl::khronos::OwnedQueue queue;
     /// The last command's event, if it has one. It saves `finish` a marker.
     lazycl::khronos::OwnedEvent last;
-    /// Since the last `finish`: the commands, and the events that were handed out.
-    std::size_t commands = 0, events = 0;
+    /// Since the last `finish`: the commands, and whether an event of one was handed out.
+    std::size_t commands = 0;
+    bool gave_event = false;
 };
 
 struct lazycl_program {

@@ -59,7 +59,8 @@ cl_int await(const lazycl_device& device, cl_event event) {
 cl_int drain(lazycl_queue& queue) {
     const auto& found = queue.device.found;
     auto last = std::move(queue.last);
-    queue.commands = queue.events = 0;
+    queue.commands = 0;
+    queue.gave_event = false;
     if (found.is_pocl_cpu && last) linger(queue.device, last.get());
     // On PoCL a marker costs as much as a launch, and its commands can't fail once they are queued.
     if (found.is_pocl_cpu || (found.before_1_2 && !last)) return cl.clFinish(queue.queue.get());
@@ -77,7 +78,7 @@ cl_int drain(lazycl_queue& queue) {
 
 void flush(lazycl_queue* queue) {
     // NVIDIA starts an idle queue's first command at once, and a flush is a twentieth of a small frame.
-    if (queue->device.found.is_nvidia && queue->commands == 1 && queue->events == 0) return;
+    if (queue->device.found.is_nvidia && queue->commands == 1 && !queue->gave_event) return;
     queue->device.check(cl.clFlush(queue->queue.get()), "clFlush");
 }
 

@@ -77,10 +77,7 @@ std::string_view find_test(OuterLoop& outer) {
     const Sources& sources = *outer.sources;
     const auto test = std::ranges::find_if(
         body, [&](Value it) { return !it->is_pure() && !it->is(Opcode::get) && !sources.counter_of(*it); });
-    if (test == body.end() || !(*test)->is(Opcode::if_) || !may_break(**test) ||
-        (*test)->regions[0].size() + (*test)->regions[1].size() != 1 ||
-        !(ends_in_break((*test)->regions[0]) || ends_in_break((*test)->regions[1])))
-        return "it doesn't start with a test of a counter";
+    if (test == body.end() || !is_bare_exit(**test)) return "it doesn't start with a test of a counter";
     if (std::any_of(test + 1, body.end(), [](Value it) { return may_break(*it); }))
         return "it can be left in two places";
     outer.test = *test;

@@ -115,6 +115,13 @@ void rewrite(Routine& routine, const RewriteStep& step) {
     rewrite_region(routine, routine.body, step, replaced);
 }
 
+void prepend(Routine& routine, Region& region, const std::function<void(Builder&)>& build) {
+    const Region rest = std::exchange(region, {});
+    Builder b(routine, region);
+    build(b);
+    for (Instruction* instruction : rest) b.append(instruction);
+}
+
 void repair_scopes(Routine& routine) { ScopeMender(routine).run(); }
 
 void redirect(Builder& b, Instruction& instruction, const Object* from, Object* to, Value distance) {

@@ -58,6 +58,9 @@ constexpr Replacement removed = Value{nullptr};
 /// Offers each instruction to `step`, after those beneath it. What `step` builds goes before it.
 void rewrite(Routine& routine, const std::function<Replacement(Builder&, Instruction&)>& step);
 
+/// Puts what `build` builds before the region's instructions.
+void prepend(Routine& routine, Region& region, const std::function<void(Builder&)>& build);
+
 /// Mends the uses that can't see their value since regions were rearranged. The value is computed again if it
 /// depends on the launch alone, and else carried in a register.
 void repair_scopes(Routine& routine);

@@ -9,8 +9,6 @@
 #include "compiler/ir/rewrite.hpp"
 #include "compiler/passes/passes.hpp"
 
-#include <utility>
-
 namespace lazycl::compiler {
 namespace {
 
@@ -31,10 +29,9 @@ void add_first_exits(Unit& unit) {
     for (Routine& routine : unit.routines) {
         rewrite(routine, [&](Builder&, Instruction& it) {
             if (!it.is(Opcode::loop) || !changes_something_before_an_exit(it.regions[0])) return keep;
-            const Region body = std::exchange(it.regions[0], {});
-            Builder b(routine, it.regions[0]);
-            b.if_(b.equals(b.hidden(b.constant(i32, 0)), 0), {}, [&] { b.act(Opcode::break_); });
-            for (Instruction* inner : body) b.append(inner);
+            prepend(routine, it.regions[0], [](Builder& b) {
+                b.if_(b.equals(b.hidden(b.constant(i32, 0)), 0), {}, [&] { b.act(Opcode::break_); });
+            });
             return keep;
         });
     }

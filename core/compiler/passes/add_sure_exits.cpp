@@ -11,7 +11,6 @@
 #include "compiler/passes/passes.hpp"
 
 #include <unordered_map>
-#include <utility>
 
 namespace lazycl::compiler {
 namespace {
@@ -102,14 +101,13 @@ void add_sure_exits(Unit& unit) {
         rewrite(routine, [&](Builder&, Instruction& it) {
             if (!it.is(Opcode::loop) || !has_branch(it.regions[0]) || has_sure_exit(it.regions[0]))
                 return keep;
-            const Region body = std::exchange(it.regions[0], {});
-            Builder b(routine, it.regions[0]);
-            // A test that stays the same would be taken out of the loop.
-            Register* turn = routine.new_register(i32, "turn");
-            const Value next = b.add(b.get(turn), b.hidden(b.constant(i32, 0)));
-            b.set(turn, next);
-            b.if_(b.equals(next, 1), [&] { b.act(Opcode::break_); });
-            for (Instruction* inner : body) b.append(inner);
+            prepend(routine, it.regions[0], [&](Builder& b) {
+                // A test that stays the same would be taken out of the loop.
+                Register* turn = routine.new_register(i32, "turn");
+                const Value next = b.add(b.get(turn), b.hidden(b.constant(i32, 0)));
+                b.set(turn, next);
+                b.if_(b.equals(next, 1), [&] { b.act(Opcode::break_); });
+            });
             return keep;
         });
     }

@@ -23,9 +23,7 @@ bool has_plain_shape(const Instruction& loop) {
     const Region& body = loop.regions[0];
     const auto leaves = [](const Instruction* it) { return may_break(*it); };
     if (std::ranges::count_if(body, leaves) != 1 || !body.back()->is(Opcode::set)) return false;
-    const Instruction& branch = **std::ranges::find_if(body, leaves);
-    return std::ranges::any_of(branch.regions, ends_in_break) &&
-           branch.regions[0].size() + branch.regions[1].size() == 1;
+    return is_bare_exit(**std::ranges::find_if(body, leaves));
 }
 
 const Register* counter_of(const Instruction* loop) { return loop->regions[0].back()->held; }

@@ -31,6 +31,13 @@ if (me == 0)
     for (int i = 1; i < SIZE; ++i) ARRAY[0] = COMBINE(ARRAY[0], ARRAY[i]);
 barrier(CLK_LOCAL_MEM_FENCE);
 
+// The items take turns.
+for (int turn = 1; turn < SIZE; ++turn) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (turn == me) ARRAY[me] = COMBINE(ARRAY[me - 1], ARRAY[me]);
+}
+barrier(CLK_LOCAL_MEM_FENCE);
+
 // Hillis and Steele
 barrier(CLK_LOCAL_MEM_FENCE);
 for (int d = 1; d < SIZE; d <<= 1) {

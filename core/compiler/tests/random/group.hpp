@@ -100,6 +100,7 @@ private:
     void group_if(int depth);
     void group_switch(int depth);
     void loop_body(int depth, Uses expected);
+    void own_rounds(const std::string& counter);
     void group_loop(int depth);
     void flag_loop(int depth);
     void uneven_loop(int depth);

@@ -182,6 +182,14 @@ void GroupStatements::loop_body(int depth, Uses expected) {
     uses_ = expected | break_.arrived;
 }
 
+/// Each item does something in rounds of its own, at which a compiler may split the loop.
+void GroupStatements::own_rounds(const std::string& counter) {
+    line(fill("if ($ $ $) {", {counter, one_of({"==", "==", "!=", "<", "<=", ">", ">="}),
+                               one_of({"me", "me", "(me & 3)", "size - 1 - me", "in_uchar[id] % 4"})}));
+    fold({i32}, counter);
+    line("}");
+}
+
 void GroupStatements::group_loop(int depth) {
     std::string turns = one_in(2) ? steady() : std::to_string(2 + below(2));
     if (one_in(4)) {
@@ -192,6 +200,7 @@ void GroupStatements::group_loop(int depth) {
     const std::size_t scope = lvalues.size();
     uniforms_.push_back(form.counter);
     line(form.head);
+    if (one_in(3)) own_rounds(form.counter);
     loop_body(depth, loop_uses());
     line(form.tail);
     uniforms_.pop_back();
