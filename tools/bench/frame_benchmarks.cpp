@@ -73,8 +73,11 @@ Rows thin_on_cpu(Context& context) {
     const CheckedProduct<float> least{context, {1, 1, 1}};
     const double launch =
         plain_product_seconds(context.device.name, {1, least.a.view<float>(), least.b.view<float>()});
-    return {{"matmul, a vector by 768 x 3072", ours.seconds, "OpenBLAS",
+    const double reading = plain_reading_seconds(context.device, ours.b.view<float>());
+    const std::string work = "matmul, a vector by 768 x 3072";
+    return {{work, ours.seconds, "OpenBLAS",
              openblas_vector_seconds(ours.a.view<float>(), ours.b.view<float>()), cost_at_most(1.3)},
+            {work, ours.seconds, "C API, only reading the matrix", reading, cost_at_most(std::nullopt)},
             {"matmul of one element", least.seconds, "C API", launch, cost_at_most(std::nullopt)}};
 }
 

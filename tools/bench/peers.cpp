@@ -113,6 +113,25 @@ double plain_product_seconds(const std::string& device_name, const Factors& fact
     });
 }
 
+double plain_reading_seconds(const lazycl::DeviceInfo& device, const lazycl::View<float>& floats) {
+    constexpr std::size_t streams = 8, lanes = 16;
+    PlainApi api{device.name};
+    cl_kernel kernel = api.kernel(R"(opencl1.2:(global uint16* out, global const uint16* in, int n) {
+        in += get_global_id(0) * 8 * n;
+        uint16 all = 0;
+        for (int i = 0; i < n; i++)
+            for (int stream = 0; stream < 8; stream++) all ^= in[stream * n + i];
+        out[get_global_id(0)] = all;
+    })");
+    const std::size_t units = device.compute_units;
+    cl_mem in = api.buffer(floats), out = api.buffer(units * lanes);
+    const auto n = static_cast<cl_int>(floats.size() / (units * streams * lanes));
+    return median_seconds([&] {
+        api.launch_in_groups(kernel, units, 1, out, in, n);
+        api.finish();
+    });
+}
+
 std::optional<double> oclgrind_seconds(std::size_t side, bool check_races) {
     const auto output = output_of(
         fmt::format(R"(oclgrind {} "$1" --plain-product {})", check_races ? "--data-races" : "", side),

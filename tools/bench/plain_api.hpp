@@ -27,14 +27,21 @@ public:
     cl_mem buffer(std::span<const float> contents);
     std::span<float> pinned(std::size_t floats);
 
-    /// These two don't wait.
+    /// These three don't wait.
     void write(cl_mem buffer, std::span<const float> contents) const;
     template <class... Arguments>
     void launch(cl_kernel kernel, std::size_t items, Arguments... arguments) const {
+        launch_in_groups(kernel, items, 0, arguments...);
+    }
+    /// A `group` of 0 leaves its size to the driver.
+    template <class... Arguments>
+    void launch_in_groups(cl_kernel kernel, std::size_t items, std::size_t group,
+                          Arguments... arguments) const {
         cl_uint index = 0;
         // NOLINTNEXTLINE(bugprone-sizeof-expression): a buffer is passed as its handle
         (check_status(clSetKernelArg(kernel, index++, sizeof arguments, &arguments), "clSetKernelArg"), ...);
-        check_status(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &items, nullptr, 0, nullptr, nullptr),
+        check_status(clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &items, group != 0 ? &group : nullptr,
+                                            0, nullptr, nullptr),
                      "clEnqueueNDRangeKernel");
     }
 
