@@ -32,7 +32,7 @@ constexpr Tiling nvidia_tilings[] = {
     {Type::f32, 128, 128, 8, 8, 16, 1, 52},   {Type::f32, 64, 128, 8, 8, 8, 2, 50},
     {Type::f32, 64, 64, 16, 8, 4, 1, 42, 32}, {Type::f32, 32, 64, 16, 4, 4, 1, 35, 32},
     {Type::f32, 32, 32, 32, 4, 4, 1, 30}, // deep, since with few groups nothing else hides a slab's latency
-    {Type::f64, 128, 128, 8, 8, 8, 1, 24},    {Type::f64, 64, 64, 8, 8, 8, 1, 21},
+    {Type::f64, 128, 128, 8, 8, 8, 2, 24},    {Type::f64, 64, 64, 8, 8, 8, 2, 21},
     {Type::f64, 32, 32, 16, 4, 4, 1, 12},
 };
 constexpr TileShape nvidia_tile_shapes[] = {

@@ -18,8 +18,8 @@ INLINE real element(Place from, long index, const int format) {
 
 // Four neighbours. If `aligned`, they start at a multiple of four.
 INLINE real4 four_elements(Place from, const int format, const bool aligned) {
-    if (format == REALS) return aligned ? LOAD_ALIGNED(real, from) : vload4(0, (global const real*)from);
-    const ushort4 bits = aligned ? LOAD_ALIGNED(ushort, from) : vload4(0, (global const ushort*)from);
+    if (format == REALS) return aligned ? LOAD_ALIGNED(real, 4, from) : vload4(0, (global const real*)from);
+    const ushort4 bits = aligned ? LOAD_ALIGNED(ushort, 4, from) : vload4(0, (global const ushort*)from);
     return JOIN(convert_, real4)(format == HALVES ? vloada_half4(0, (const half*)&bits)
                                                   : as_float4(convert_uint4(bits) << 16));
 }

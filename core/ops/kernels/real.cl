@@ -41,9 +41,9 @@
 // After the kernel's other parameters.
 #define SHIFTS SHIFT_0 SHIFT_1
 #ifdef LOOSE_VIEWS
-#define LOAD_ALIGNED(type, from) vload4(0, (global const type*)(from))
+#define LOAD_ALIGNED(type, width, from) JOIN(vload, width)(0, (global const type*)(from))
 #else
-#define LOAD_ALIGNED(type, from) (*(global const JOIN(type, 4)*)(from))
+#define LOAD_ALIGNED(type, width, from) (*(global const JOIN(type, width)*)(from))
 #endif
 
 // Element-wise calls may join a tuned kernel as its guests. Their code then stands before this file, with the

@@ -2,7 +2,7 @@
 // padded to `span`. Neighbouring work-items load neighbouring vectors, and the tree goes on in local memory.
 
 #define QUADS (LONGEST / 4)
-#define LOAD_QUAD(p) LOAD_ALIGNED(real, p)
+#define LOAD_QUAD(p) LOAD_ALIGNED(real, 4, p)
 
 // Four terms from element i on, of which `left` are inside the row.
 #ifdef GUEST_NAMES

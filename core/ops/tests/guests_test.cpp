@@ -84,6 +84,22 @@ BOOST_AUTO_TEST_CASE(bias_and_activation_join_a_product) {
     }
 }
 
+BOOST_AUTO_TEST_CASE(a_call_joins_a_product_of_doubles) {
+    constexpr std::size_t m = 37, k = 28;
+    for (const Runtime& hosting : hosting_runtimes()) {
+        for (const std::size_t n : {35, 36}) {
+            const auto make = [&](const Runtime& lz) {
+                const Blob all = lz.wrap(scattered<double>(1 + (m + n) * k, 1));
+                const Blob product = matmul(lz, all.slice(1, m * k), all.slice(1 + m * k, k * n), {m, k, n});
+                return std::vector{lz.call("opencl1.2:(global double* out, global const double* x) {"
+                                           "    int i = get_global_id(0); out[i] = x[i] + i; }",
+                                           {.global = m * n}, {out(m * n), product})};
+            };
+            BOOST_TEST(saved_by(hosting, make, hosting.device().kind == DeviceKind::cpu ? 4 : 2) == 1U);
+        }
+    }
+}
+
 BOOST_AUTO_TEST_CASE(views_reach_a_product_and_its_guests) {
     const auto make = [](const Runtime& lz) {
         const Blob all = negated_bits(lz, negated_bits(lz, lz.wrap(scattered<float>(40'000, 1))));

@@ -66,15 +66,16 @@ std::pair<std::vector<std::uint16_t>, std::vector<float>> narrow_numbers(std::si
 }
 
 /// `b` is of half, or of bfloat16 if the shape says so. It has a matrix for each product unless `one_b`.
+template <class T = float>
 void check_narrow_batch(const Runtime& lz, const MatmulShape& s, bool one_b = false) {
-    const auto a = scattered<float>(s.batch * s.m * s.k, 3);
+    const auto a = scattered<T>(s.batch * s.m * s.k, 3);
     const auto [bits, b] = narrow_numbers((one_b ? 1 : s.batch) * s.k * s.n, s.bfloat16);
-    const auto matrix = [](const std::vector<float>& all, std::size_t index, std::size_t size) {
-        return std::vector(all.data() + index * size, all.data() + (index + 1) * size);
+    const auto matrix = [](const auto& all, std::size_t index, std::size_t size) {
+        return std::vector<T>(all.data() + index * size, all.data() + (index + 1) * size);
     };
-    std::vector<float> expected;
+    std::vector<T> expected;
     for (std::size_t i = 0; i < s.batch; ++i)
-        for (const float x : host_product(matrix(a, i, s.m * s.k), matrix(b, one_b ? 0 : i, s.k * s.n), s))
+        for (const T x : host_product(matrix(a, i, s.m * s.k), matrix(b, one_b ? 0 : i, s.k * s.n), s))
             expected.push_back(x);
     BOOST_TEST_CONTEXT(s.batch << " of " << s.m << 'x' << s.k << 'x' << s.n) {
         check_bits(matmul(lz, lz.wrap(a), lz.wrap(bits).as(s.bfloat16 ? Type::u16 : Type::f16), s), expected);
@@ -185,6 +186,20 @@ BOOST_AUTO_TEST_CASE(every_slab_and_tiling_of_a_gpu_in_both_types) {
     for (const auto& [m, n] :
          {std::pair<std::size_t, std::size_t>{31, 30}, {31, 62}, {63, 62}, {63, 126}, {127, 126}})
         check(1, {m, 41, n});
+}
+
+BOOST_AUTO_TEST_CASE(a_gpus_tiles_take_every_layout_and_padding) {
+    if (!backend()->info().strict) return;
+    const auto port = std::make_shared<Disguise>(DeviceInfo::Kind::gpu);
+    port->claimed.strict = false;
+    const auto lz = plain_runtime(port);
+    for (std::size_t k = 17; k <= 24; ++k) {
+        const std::size_t m = 44 + k % 4, n = 52 + k % 3;
+        check_layouts<float>(lz, m, k, n);
+        check_layouts<double>(lz, m, k, n);
+        check_narrow_batch<double>(lz, {m, k, n, false, k > 20, 1, k % 2 == 0});
+        BOOST_TEST(port->last_kernel.entry.ends_with("matmul_gpu"));
+    }
 }
 
 BOOST_AUTO_TEST_CASE(batches_and_narrow_factors) {
