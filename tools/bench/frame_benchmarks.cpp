@@ -46,7 +46,8 @@ struct CheckedProduct {
         a = lazycl::uniform(lz, 1, shape.m * shape.k, lazycl::type_of<T>());
         b = lazycl::uniform(lz, 2, shape.k * shape.n, lazycl::type_of<T>());
         lz.eval({a, b});
-        seconds = median_seconds([&] { lz.eval({lazycl::matmul(lz, a, b, shape)}); });
+        work = [lz, a = a, b = b, shape] { lz.eval({lazycl::matmul(lz, a, b, shape)}); };
+        seconds = median_seconds(work);
         const auto left = a.view<T>(), right = b.view<T>();
         check_bits<T>(lazycl::matmul(lz, a, b, shape), [&](std::size_t at) {
             T sum = 0;
@@ -57,6 +58,7 @@ struct CheckedProduct {
     }
 
     Blob a, b;
+    std::function<void()> work;
     double seconds = 0;
 };
 
@@ -73,11 +75,11 @@ Rows thin_on_cpu(Context& context) {
     const CheckedProduct<float> least{context, {1, 1, 1}};
     const double launch =
         plain_product_seconds(context.device.name, {1, least.a.view<float>(), least.b.view<float>()});
-    const double reading = plain_reading_seconds(context.device, ours.b.view<float>());
+    const auto [in_turn, reading] = beside_plain_reading(ours.work, context.device, ours.b.view<float>());
     const std::string work = "matmul, a vector by 768 x 3072";
     return {{work, ours.seconds, "OpenBLAS",
              openblas_vector_seconds(ours.a.view<float>(), ours.b.view<float>()), cost_at_most(1.3)},
-            {work, ours.seconds, "C API, only reading the matrix", reading, cost_at_most(std::nullopt)},
+            {work, in_turn, "C API, only reading the matrix", reading, cost_at_most(std::nullopt)},
             {"matmul of one element", least.seconds, "C API", launch, cost_at_most(std::nullopt)}};
 }
 

@@ -113,7 +113,8 @@ double plain_product_seconds(const std::string& device_name, const Factors& fact
     });
 }
 
-double plain_reading_seconds(const lazycl::DeviceInfo& device, const lazycl::View<float>& floats) {
+Times beside_plain_reading(const std::function<void()>& ours, const lazycl::DeviceInfo& device,
+                           const lazycl::View<float>& floats) {
     constexpr std::size_t streams = 8, lanes = 16;
     PlainApi api{device.name};
     cl_kernel kernel = api.kernel(R"(opencl1.2:(global uint16* out, global const uint16* in, int n) {
@@ -126,7 +127,7 @@ double plain_reading_seconds(const lazycl::DeviceInfo& device, const lazycl::Vie
     const std::size_t units = device.compute_units;
     cl_mem in = api.buffer(floats), out = api.buffer(units * lanes);
     const auto n = static_cast<cl_int>(floats.size() / (units * streams * lanes));
-    return median_seconds([&] {
+    return in_turns(ours, [&] {
         api.launch_in_groups(kernel, units, 1, out, in, n);
         api.finish();
     });

@@ -26,8 +26,10 @@ std::optional<double> openblas_vector_seconds(const lazycl::View<float>& x,
 /// The net's product kernel through the C API, on the device of that name.
 double plain_product_seconds(const std::string& device_name, const Factors& factors);
 
-/// A kernel that only reads the floats, through the C API, with a share for each compute unit.
-double plain_reading_seconds(const lazycl::DeviceInfo& device, const lazycl::View<float>& floats);
+/// `ours` in turns with a kernel that only reads the floats, through the C API, with a share for each compute
+/// unit.
+Times beside_plain_reading(const std::function<void()>& ours, const lazycl::DeviceInfo& device,
+                           const lazycl::View<float>& floats);
 
 /// Runs this program again under Oclgrind, where it prints `plain_product_seconds`.
 std::optional<double> oclgrind_seconds(std::size_t side, bool check_races);
