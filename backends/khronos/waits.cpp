@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace lazycl::khronos {
 namespace {
@@ -59,9 +60,11 @@ cl_int await(const lazycl_device& device, cl_event event) {
 cl_int drain(lazycl_queue& queue) {
     const auto& found = queue.device.found;
     auto last = std::move(queue.last);
-    queue.commands = 0;
+    // A longer batch keeps PoCL's threads awake itself, and a waiter would only take a core from them.
+    constexpr std::size_t few_commands = 4;
+    const bool is_short = std::exchange(queue.commands, 0) <= few_commands;
     queue.gave_event = false;
-    if (found.is_pocl_cpu && last) linger(queue.device, last.get());
+    if (found.is_pocl_cpu && last && is_short) linger(queue.device, last.get());
     // On PoCL a marker costs as much as a launch, and its commands can't fail once they are queued.
     if (found.is_pocl_cpu || (found.before_1_2 && !last)) return cl.clFinish(queue.queue.get());
     if (!last) {
