@@ -58,9 +58,10 @@ struct lazycl_queue {
     lazycl::khronos::OwnedQueue queue;
     /// The last command's event, if it has one. It saves `finish` a marker.
     lazycl::khronos::OwnedEvent last;
-    /// Since the last `finish`: the commands, and whether an event of one was handed out.
+    /// Since the last `finish`: the commands, whether an event of one was handed out, and whether a launch
+    /// had more than one work-group.
     std::size_t commands = 0;
-    bool gave_event = false;
+    bool gave_event = false, has_several_groups = false;
 };
 
 struct lazycl_program {

@@ -32,8 +32,8 @@ cl_int poll(cl_event event) {
     }
 }
 
-/// Waking a thread can take longer than a small launch on PoCL, and an idle core longer still. So the waiter
-/// stays awake for a moment, and offers its core to PoCL's threads. On a busy machine that gives whole time
+/// Linux tends to wake PoCL's threads on one core, and to leave them there while the waiter's core sleeps. So
+/// the waiter stays awake for a moment, and offers its core to them. On a busy machine that gives whole time
 /// slices away, so after each moment that is in vain it leaves out more of the waits that follow.
 void linger(const lazycl_device& device, cl_event event) {
     constexpr unsigned most_left_out = 255;
@@ -51,7 +51,6 @@ void linger(const lazycl_device& device, cl_event event) {
 
 cl_int await(const lazycl_device& device, cl_event event) {
     if (device.found.is_nvidia) return poll(event);
-    if (device.found.is_pocl_cpu) linger(device, event);
     const cl_int code = cl.clWaitForEvents(1, &event);
     return code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? std::min(state_of(event), -1) : code;
 }
@@ -60,11 +59,13 @@ cl_int await(const lazycl_device& device, cl_event event) {
 cl_int drain(lazycl_queue& queue) {
     const auto& found = queue.device.found;
     auto last = std::move(queue.last);
-    // A longer batch keeps PoCL's threads awake itself, and a waiter would only take a core from them.
+    // A long chain of small launches runs faster with PoCL's threads where they are, and one group needs only
+    // one.
     constexpr std::size_t few_commands = 4;
     const bool is_short = std::exchange(queue.commands, 0) <= few_commands;
     queue.gave_event = false;
-    if (found.is_pocl_cpu && last && is_short) linger(queue.device, last.get());
+    const bool needs_threads = std::exchange(queue.has_several_groups, false);
+    if (found.is_pocl_cpu && last && is_short && needs_threads) linger(queue.device, last.get());
     // On PoCL a marker costs as much as a launch, and its commands can't fail once they are queued.
     if (found.is_pocl_cpu || (found.before_1_2 && !last)) return cl.clFinish(queue.queue.get());
     if (!last) {
