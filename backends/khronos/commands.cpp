@@ -163,11 +163,13 @@ void launch(const lazycl_order* order, const lazycl_launch* launch) {
         throw Failure{LAZYCL_BAD_ARGUMENT, fmt::format("it takes {} arguments, and {} were given",
                                                        instance.arguments.size(), launch->arg_count)};
     const FoundDevice& found = order->device->found;
-    if (found.is_pocl_cpu) check_pocl_launch(found, *launch, instance);
+    if (found.is_pocl_cpu) {
+        check_pocl_launch(found, *launch, instance);
+        order->queue->may_have_groups |=
+            !std::equal(launch->global, launch->global + launch->dimensions, launch->local);
+    }
     for (cl_uint i = 0; i < launch->arg_count; ++i)
         set_argument(*order->device, instance, i, *launch->args[i]);
-    order->queue->has_several_groups |=
-        !std::equal(launch->global, launch->global + launch->dimensions, launch->local);
     const bool has_offset = (launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0;
     const auto send = [&](bool with_event) {
         enqueue(*order, with_event, "clEnqueueNDRangeKernel", cl.clEnqueueNDRangeKernel,

@@ -58,10 +58,10 @@ struct lazycl_queue {
     lazycl::khronos::OwnedQueue queue;
     /// The last command's event, if it has one. It saves `finish` a marker.
     lazycl::khronos::OwnedEvent last;
-    /// Since the last `finish`: the commands, whether an event of one was handed out, and whether a launch
-    /// had more than one work-group.
+    /// Since the last `finish`: the commands, whether an event of one was handed out, and (on PoCL) whether a
+    /// launch had several work-groups or left their size to the driver.
     std::size_t commands = 0;
-    bool gave_event = false, has_several_groups = false;
+    bool gave_event = false, may_have_groups = false;
 };
 
 struct lazycl_program {

@@ -64,7 +64,7 @@ cl_int drain(lazycl_queue& queue) {
     constexpr std::size_t few_commands = 4;
     const bool is_short = std::exchange(queue.commands, 0) <= few_commands;
     queue.gave_event = false;
-    const bool needs_threads = std::exchange(queue.has_several_groups, false);
+    const bool needs_threads = std::exchange(queue.may_have_groups, false);
     if (found.is_pocl_cpu && last && is_short && needs_threads) linger(queue.device, last.get());
     // On PoCL a marker costs as much as a launch, and its commands can't fail once they are queued.
     if (found.is_pocl_cpu || (found.before_1_2 && !last)) return cl.clFinish(queue.queue.get());

@@ -48,6 +48,26 @@ T updated(clc::Builtin builtin, T old, T b, T c) {
     }
 }
 
+template <class T>
+[[gnu::noinline]] const Instruction* load_checked(const Instruction* i, Slot* r, Memory& memory,
+                                                  unsigned fuel) {
+    T value;
+    memory.read(*i, r, r[i->a], &value, sizeof value);
+    r[i->out] = to_slot(value);
+    return go_on(i + 1, r, memory, fuel);
+}
+
+/// It makes no call that returns, and so saves no registers.
+template <class T>
+const Instruction* load_one(const Instruction* i, Slot* r, Memory& memory, unsigned fuel) {
+    const std::byte* bytes = memory.plain_bytes(*i, r, r[i->a], sizeof(T));
+    if (bytes == nullptr) return load_checked<T>(i, r, memory, fuel);
+    T value;
+    std::memcpy(&value, bytes, sizeof value);
+    r[i->out] = to_slot(value);
+    return go_on(i + 1, r, memory, fuel);
+}
+
 } // namespace
 
 const Handler move = straight([](I i, Slot* r) { r[i.out] = r[i.a]; });
@@ -108,17 +128,12 @@ const Handler pointer_difference = straight([](I i, Slot* r, Memory& memory) {
 
 Handler load(unsigned lane_bytes, unsigned lanes) {
     return for_integer(clc::integer_scalar(lane_bytes, false), [lanes]<class T>(T) {
-        const Handler one = straight([](I i, Slot* r, Memory& memory) {
-            T value;
-            memory.read(i, r, r[i.a], &value, sizeof value);
-            r[i.out] = to_slot(value);
-        });
         const Handler several = straight([](I i, Slot* r, Memory& memory) {
             T values[16];
             memory.read(i, r, r[i.a], values, i.size);
             std::transform(values, values + i.size / sizeof(T), r + i.out, to_slot<T>);
         });
-        return lanes == 1 ? one : several;
+        return lanes == 1 ? load_one<T> : several;
     });
 }
 

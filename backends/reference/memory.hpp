@@ -62,6 +62,13 @@ public:
     Memory(const Executable& executable, std::vector<Region> regions, Party party)
         : regions(std::move(regions)), party(party), executable_(executable) {}
 
+    /// The bytes of a read that no checker needs to see, as most are. Otherwise null, and `read` decides.
+    [[gnu::always_inline]] const std::byte* plain_bytes(const Instruction& by, Slot* frame, Slot pointer,
+                                                        std::size_t size) const {
+        const Target target = aim(by, frame, pointer, size, Access::read);
+        return target.region->kind != Region::Kind::shared ? target.bytes : nullptr;
+    }
+
     /// Inlined, so that `size` is a constant.
     [[gnu::always_inline]] void read(const Instruction& by, Slot* frame, Slot pointer, void* into,
                                      std::size_t size) {
@@ -101,10 +108,12 @@ private:
         const Region* region;
         std::uint64_t offset;
         std::byte* bytes;
+        /// False if the access is a fault.
+        bool valid;
     };
 
-    [[gnu::always_inline]] Target locate(const Instruction& by, Slot* frame, Slot pointer, std::size_t size,
-                                         Access access) const {
+    [[gnu::always_inline]] Target aim(const Instruction& by, Slot* frame, Slot pointer, std::size_t size,
+                                      Access access) const {
         const std::size_t object = pointers::object(pointer);
         const Region& region = *(regions.data() + (object < executable_objects_ ? object : 0));
         const std::uint64_t offset = pointers::offset(pointer) + by.immediate;
@@ -117,9 +126,15 @@ private:
         } else if (access != Access::read) {
             valid = valid && region.kind == Region::Kind::shared;
         }
-        if (!valid) [[unlikely]]
+        return {&region, offset, valid ? data + offset : nullptr, valid};
+    }
+
+    [[gnu::always_inline]] Target locate(const Instruction& by, Slot* frame, Slot pointer, std::size_t size,
+                                         Access access) const {
+        const Target target = aim(by, frame, pointer, size, access);
+        if (!target.valid) [[unlikely]]
             refuse(by, frame, pointer, size, access);
-        return {&region, offset, data + offset};
+        return target;
     }
 
     [[noreturn]] void refuse(const Instruction& by, const Slot* frame, Slot pointer, std::size_t size,

@@ -80,10 +80,8 @@ bool converts(const clc::Parameter& parameter, Type type) {
     return is_floating(type) || is_floating(parameter.type) || size_of(type) != size_of(parameter.type);
 }
 
-bool check_value(Node& node, std::size_t position) {
-    const Output* source = node.operands()[position].source;
-    if (source == nullptr) return true;
-    if (!source->sized) return false;
+bool check_value_blob(Node& node, std::size_t position) {
+    if (!node.operands()[position].source->sized) return false;
     const ValueBlob blob{node, position};
     if (blob.on_host()) blob.check_numbers();
     return blob.on_host();

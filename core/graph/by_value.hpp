@@ -9,9 +9,9 @@ namespace lazycl::graph {
 /// Whether a blob of `type` is converted for this parameter, rather than passed as its bytes.
 bool converts(const clc::Parameter& parameter, Type type);
 
-/// Makes the checks that can be made by now, and says whether the argument's bytes are at hand. Under the
+/// Makes the checks that can be made by now, and says whether the blob's bytes are at hand. Under the
 /// lock. Throws ArgumentError.
-bool check_value(Node& node, std::size_t position);
+bool check_value_blob(Node& node, std::size_t position);
 
 /// Copies out the bytes that the kernel gets. A blob must be on the host. Under the lock. Throws
 /// ArgumentError.

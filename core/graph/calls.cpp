@@ -8,17 +8,18 @@ namespace {
 /// Says whether every input has been judged.
 bool judge(Node& node) {
     bool judged = true;
-    Doubt doubt;
+    const Doubt* doubt = nullptr;
     for (const auto& operand : node.operands()) {
         if (operand.source == nullptr) continue;
         judged = judged && operand.source->judged;
-        if (!doubt) doubt = operand.source->doubt;
+        if (doubt == nullptr && operand.source->doubt) doubt = &operand.source->doubt;
     }
-    if (!doubt && node.kind == Node::Kind::kernel) doubt = node.kernel().doubt;
+    if (doubt == nullptr && node.kind == Node::Kind::kernel && node.kernel().doubt)
+        doubt = &node.kernel().doubt;
     const bool on_host = node.kind == Node::Kind::host || node.kind == Node::Kind::attempt;
     for (auto& output : node.outputs()) {
-        output.add_doubt(doubt);
-        output.judged = output.judged || doubt || (judged && !on_host);
+        if (doubt != nullptr) output.add_doubt(*doubt);
+        output.judged = output.judged || doubt != nullptr || (judged && !on_host);
     }
     return judged;
 }

@@ -142,7 +142,7 @@ private:
     }
 
     const KernelSource& source_;
-    const std::vector<clc::Parameter>& parameters_;
+    std::span<const clc::Parameter> parameters_;
     Scratch<const Argument::Value*> storage_;
     std::span<const Argument::Value*> given_;
     std::optional<std::size_t> primary_;

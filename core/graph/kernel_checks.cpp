@@ -6,9 +6,7 @@
 namespace lazycl::graph {
 namespace {
 
-void check_type(const KernelSource& source, const clc::Parameter& parameter, const Operand& operand) {
-    const Type type = operand.type();
-    if (type == parameter.type || type == Type::bytes || parameter.type == Type::bytes) return;
+[[noreturn]] void refuse_type(const KernelSource& source, const clc::Parameter& parameter, Type type) {
     if (parameter.format)
         refuse_call(source.label,
                     "the image '{}' has {} channels, which are kept as {}, but the blob holds {}.",
@@ -19,18 +17,29 @@ void check_type(const KernelSource& source, const clc::Parameter& parameter, con
                 parameter.name, parameter.spelling, name_of(type), name_of(parameter.type));
 }
 
-void check_extent(const KernelSource& source, const clc::Parameter& parameter, clc::Extent extent,
-                  std::size_t bytes) {
-    if (source.bounds == Bounds::zero) extent = {extent.low_store, extent.high_store};
-    if (extent.low >= 0 && extent.high <= static_cast<std::int64_t>(bytes)) return;
+void check_type(const KernelSource& source, const clc::Parameter& parameter, Type type) {
+    if (type != parameter.type && type != Type::bytes && parameter.type != Type::bytes)
+        refuse_type(source, parameter, type);
+}
+
+[[noreturn]] void refuse_reach(const KernelSource& source, const clc::Parameter& parameter, std::int64_t low,
+                               std::int64_t high, std::size_t bytes) {
     if (parameter.is_null)
         refuse_call(source.label, "parameter '{}' ('{}') is null, but this launch certainly uses it.",
                     parameter.name, parameter.spelling);
     const auto unit = static_cast<std::int64_t>(std::max<std::size_t>(parameter.bytes, 1));
     refuse_call(source.label,
                 "this launch reaches element {} of parameter '{}' ('{}'), which has {} elements.",
-                extent.low < 0 ? (extent.low + 1) / unit - 1 : (extent.high - 1) / unit, parameter.name,
-                parameter.spelling, static_cast<std::int64_t>(bytes) / unit);
+                low < 0 ? (low + 1) / unit - 1 : (high - 1) / unit, parameter.name, parameter.spelling,
+                static_cast<std::int64_t>(bytes) / unit);
+}
+
+void check_extent(const KernelSource& source, const clc::Parameter& parameter, const clc::Extent& extent,
+                  std::size_t bytes) {
+    const bool only_stores = source.bounds == Bounds::zero;
+    const std::int64_t low = only_stores ? extent.low_store : extent.low;
+    const std::int64_t high = only_stores ? extent.high_store : extent.high;
+    if (low < 0 || high > static_cast<std::int64_t>(bytes)) refuse_reach(source, parameter, low, high, bytes);
 }
 
 const std::vector<clc::Extent>& extents_of(const KernelSource& source, const ForkSize& fork,
@@ -52,7 +61,7 @@ const std::vector<clc::Extent>& extents_of(const KernelSource& source, const For
 
 bool settle_kernel(Node& node) {
     const KernelSource& source = node.kernel();
-    const auto& parameters = source.kernel->parameters;
+    const std::span parameters{source.kernel->parameters};
     const auto operands = node.operands();
 
     Scratch<std::uint64_t> storage{parameters.size()};
@@ -60,7 +69,7 @@ bool settle_kernel(Node& node) {
     bool have_values = true;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         if (parameters[i].kind != clc::Parameter::Kind::value) continue;
-        if (!check_value(node, i))
+        if (operands[i].source != nullptr && !check_value_blob(node, i))
             have_values = false;
         else if (is_floating(parameters[i].type) || parameters[i].bytes > sizeof values[i])
             continue; // no certain index depends on it
@@ -83,15 +92,14 @@ bool settle_kernel(Node& node) {
             have_sizes = false;
             continue;
         }
-        if (operand.source != nullptr) check_type(source, parameter, operand);
+        if (operand.source != nullptr) check_type(source, parameter, operand.type());
         const std::size_t bytes = operand.source != nullptr ? operand.source->bytes : operand.word;
         if (parameter.format) check_image_bytes(node, parameter, bytes);
-        const auto extent = check_ranges ? extents[i] : clc::Extent{};
-        check_extent(source, parameter, extent, bytes);
+        if (check_ranges) check_extent(source, parameter, extents[i], bytes);
         if (output == nullptr) continue;
         output->bytes = bytes;
         output->type = (bytes & (size_of(parameter.type) - 1)) == 0 ? parameter.type : Type::bytes;
-        output->overwritten = extent.overwritten >= bytes;
+        output->overwritten = (check_ranges ? extents[i].overwritten : 0) >= bytes;
         output->sized = true;
     }
     return have_values && have_sizes;

@@ -6,4 +6,5 @@ core_parts += static_library(
   'image_arguments.cpp', 'special_arguments.cpp',
   'script.cpp', 'tape.cpp', 'value.cpp',
   dependencies: base_dep, kwargs: hidden,
+  override_options: ['optimization=3'], # making a call goes through many small functions
 )

@@ -47,7 +47,6 @@ struct CheckedProduct {
         b = lazycl::uniform(lz, 2, shape.k * shape.n, lazycl::type_of<T>());
         lz.eval({a, b});
         work = [lz, a = a, b = b, shape] { lz.eval({lazycl::matmul(lz, a, b, shape)}); };
-        seconds = median_seconds(work);
         const auto left = a.view<T>(), right = b.view<T>();
         check_bits<T>(lazycl::matmul(lz, a, b, shape), [&](std::size_t at) {
             T sum = 0;
@@ -56,17 +55,17 @@ struct CheckedProduct {
             return sum;
         });
     }
+    [[nodiscard]] double seconds() const { return median_seconds(work); }
 
     Blob a, b;
     std::function<void()> work;
-    double seconds = 0;
 };
 
 Rows thin_on_gpu(Context& context) {
     const std::size_t side = context.size(16384, 200);
-    return {{"matmul, 16384 x 16384 by a vector", CheckedProduct<float>{context, {side, side, 1}}.seconds,
+    return {{"matmul, 16384 x 16384 by a vector", CheckedProduct<float>{context, {side, side, 1}}.seconds(),
              "cuBLAS", torch_seconds(context, "matrix_vector"), cost_at_most(1.15)},
-            {"matmul, a vector by 16384 x 16384", CheckedProduct<float>{context, {1, side, side}}.seconds,
+            {"matmul, a vector by 16384 x 16384", CheckedProduct<float>{context, {1, side, side}}.seconds(),
              "cuBLAS", torch_seconds(context, "vector_matrix"), cost_at_most(std::nullopt)}};
 }
 
@@ -77,15 +76,15 @@ Rows thin_on_cpu(Context& context) {
         plain_product_seconds(context.device.name, {1, least.a.view<float>(), least.b.view<float>()});
     const auto [in_turn, reading] = beside_plain_reading(ours.work, context.device, ours.b.view<float>());
     const std::string work = "matmul, a vector by 768 x 3072";
-    return {{work, ours.seconds, "OpenBLAS",
+    return {{work, ours.seconds(), "OpenBLAS",
              openblas_vector_seconds(ours.a.view<float>(), ours.b.view<float>()), cost_at_most(1.3)},
             {work, in_turn, "C API, only reading the matrix", reading, cost_at_most(std::nullopt)},
-            {"matmul of one element", least.seconds, "C API", launch, cost_at_most(std::nullopt)}};
+            {"matmul of one element", least.seconds(), "C API", launch, cost_at_most(std::nullopt)}};
 }
 
 Rows double_on_gpu(Context& context) {
     const std::size_t side = context.size(4096, 40);
-    return {{"matmul, double, 4096", CheckedProduct<double>{context, {side, side, side}}.seconds, "cuBLAS",
+    return {{"matmul, double, 4096", CheckedProduct<double>{context, {side, side, side}}.seconds(), "cuBLAS",
              torch_seconds(context, "matmul_double"), cost_at_most(2.2)}};
 }
 

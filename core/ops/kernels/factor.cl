@@ -24,8 +24,7 @@ INLINE real4 four_elements(Place from, const int format, const bool aligned) {
                                                   : as_float4(convert_uint4(bits) << 16));
 }
 
-// The same where only `spare` elements, or more, follow the first. The last one is repeated.
-INLINE real4 up_to_four_elements(Place from, int spare, const int format) {
-    return (real4)(element(from, 0, format), element(from, min(1, spare), format),
-                   element(from, min(2, spare), format), element(from, min(3, spare), format));
+// The `i`th neighbour, where only `spare` are known to follow the first. Past those, the last is repeated.
+INLINE real element_or_last(Place from, const int i, int spare, const int format) {
+    return element(from, i == 0 ? 0 : min(i, spare), format);
 }

@@ -67,7 +67,7 @@ INLINE Piece fetch(Mover it, const bool aligned, const int format) {
 #else
     if (aligned && format == REALS) return LOAD_ALIGNED(real, 2, it.from);
 #endif
-#define OR_THE_LAST(i) element(it.from, i == 0 ? 0 : min(i, it.spare), format)
+#define OR_THE_LAST(i) element_or_last(it.from, i, it.spare, format)
     return (Piece)(ALL_OF(OR_THE_LAST));
 }
 

@@ -22,8 +22,9 @@ INLINE real4 fetch_quad(Place w, int line, int step, int lines, int k) {
     const long major = W_ALONG_K ? min(line, lines - 1) : min(step, k - 1);
     const int minor = min(W_ALONG_K ? step : line, length - (W_ALIGNED ? 4 : 1));
     const Place from = advanced(w, major * length + minor, W_FORMAT);
+#define OR_THE_LAST(i) element_or_last(from, i, length - 1 - minor, W_FORMAT)
     return W_ALIGNED ? four_elements(from, W_FORMAT, true)
-                     : up_to_four_elements(from, length - 1 - minor, W_FORMAT);
+                     : (real4)(OR_THE_LAST(0), OR_THE_LAST(1), OR_THE_LAST(2), OR_THE_LAST(3));
 }
 
 INLINE void deposit_quad(local real4* slab, uint index, real4 quad) {

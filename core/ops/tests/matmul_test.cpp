@@ -188,8 +188,8 @@ BOOST_AUTO_TEST_CASE(every_slab_and_tiling_of_a_gpu_in_both_types) {
         check(1, {m, 41, n});
 }
 
-BOOST_AUTO_TEST_CASE(a_gpus_tiles_take_every_layout_and_padding) {
-    if (!backend()->info().strict) return;
+BOOST_AUTO_TEST_CASE(a_gpus_tiles_take_every_layout_and_padding,
+                     *boost::unit_test::precondition(has_no_driver)) {
     const auto port = std::make_shared<Disguise>(DeviceInfo::Kind::gpu);
     port->claimed.strict = false;
     const auto lz = plain_runtime(port);

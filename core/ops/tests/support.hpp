@@ -109,5 +109,8 @@ public:
 inline boost::test_tools::assertion_result has_driver(boost::unit_test::test_unit_id /*test*/) {
     return !backend()->info().strict;
 }
+inline boost::test_tools::assertion_result has_no_driver(boost::unit_test::test_unit_id /*test*/) {
+    return backend()->info().strict;
+}
 
 } // namespace ops_test
