@@ -159,25 +159,27 @@ void launch(const lazycl_order* order, const lazycl_launch* launch) {
         return launch_with_images(*order, *launch);
     // If anything throws, the instance is dropped, and what it remembers with it.
     auto instance = launch->kernel->take();
-    if (launch->arg_count != instance.arguments.size())
+    if (launch->arg_count != instance->arguments.size())
         throw Failure{LAZYCL_BAD_ARGUMENT, fmt::format("it takes {} arguments, and {} were given",
-                                                       instance.arguments.size(), launch->arg_count)};
+                                                       instance->arguments.size(), launch->arg_count)};
     const FoundDevice& found = order->device->found;
     if (found.is_pocl_cpu) {
-        check_pocl_launch(found, *launch, instance);
+        check_pocl_launch(found, *launch, *instance);
         order->queue->may_have_groups |=
             !std::equal(launch->global, launch->global + launch->dimensions, launch->local);
     }
     for (cl_uint i = 0; i < launch->arg_count; ++i)
-        set_argument(*order->device, instance, i, *launch->args[i]);
+        set_argument(*order->device, *instance, i, *launch->args[i]);
     const bool has_offset = (launch->offset[0] | launch->offset[1] | launch->offset[2]) != 0;
     const auto send = [&](bool with_event) {
         enqueue(*order, with_event, "clEnqueueNDRangeKernel", cl.clEnqueueNDRangeKernel,
-                instance.kernel.get(), launch->dimensions, has_offset ? launch->offset : nullptr,
+                instance->kernel.get(), launch->dimensions, has_offset ? launch->offset : nullptr,
                 launch->global, launch->local[0] != 0 ? launch->local : nullptr);
     };
     const auto send_for_event = [&send, order] {
         send(true);
+        // A second reference has to wait for the lock that PoCL's threads take too.
+        if (order->done == nullptr && !may_linger(*order->queue)) return order->queue->last.release();
         cl_event event = order->done != nullptr ? event_of(*order->done) : order->queue->last.get();
         cl.clRetainEvent(event);
         return event;

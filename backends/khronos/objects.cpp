@@ -140,12 +140,12 @@ lazycl_kernel::lazycl_kernel(const lazycl_program& owner, const char* entry, std
     : code_bytes{owner.code_bytes}, identity{owner.identity + hash_text(entry)}, program_{owner}, name_{
                                                                                                       entry} {
     auto first = take();
-    owner.device.check(cl.clGetKernelWorkGroupInfo(first.kernel.get(), owner.device.found.id,
+    owner.device.check(cl.clGetKernelWorkGroupInfo(first->kernel.get(), owner.device.found.id,
                                                    CL_KERNEL_WORK_GROUP_SIZE, sizeof max_group_items,
                                                    &promised_group_items, nullptr),
                        "clGetKernelWorkGroupInfo");
     if (owner.device.found.is_pocl_cpu)
-        owner.device.check(cl.clGetKernelWorkGroupInfo(first.kernel.get(), owner.device.found.id,
+        owner.device.check(cl.clGetKernelWorkGroupInfo(first->kernel.get(), owner.device.found.id,
                                                        CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
                                                        &local_bytes, nullptr),
                            "clGetKernelWorkGroupInfo");
@@ -153,25 +153,25 @@ lazycl_kernel::lazycl_kernel(const lazycl_program& owner, const char* entry, std
     give_back(std::move(first));
 }
 
-lazycl_kernel::Instance lazycl_kernel::take() {
-    Instance instance;
+std::unique_ptr<lazycl_kernel::Instance> lazycl_kernel::take() {
     if (const std::lock_guard lock{mutex_}; !idle_.empty()) {
-        instance = std::move(idle_.back());
+        auto instance = std::move(idle_.back());
         idle_.pop_back();
         return instance;
     }
+    auto instance = std::make_unique<Instance>();
     cl_int code = CL_SUCCESS;
-    instance.kernel.reset(cl.clCreateKernel(program_.program.get(), name_.c_str(), &code));
+    instance->kernel.reset(cl.clCreateKernel(program_.program.get(), name_.c_str(), &code));
     program_.device.check(code, "clCreateKernel");
     cl_uint count = 0;
     program_.device.check(
-        cl.clGetKernelInfo(instance.kernel.get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
+        cl.clGetKernelInfo(instance->kernel.get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
         "clGetKernelInfo");
-    instance.arguments.resize(count);
+    instance->arguments.resize(count);
     return instance;
 }
 
-void lazycl_kernel::give_back(Instance instance) {
+void lazycl_kernel::give_back(std::unique_ptr<Instance> instance) {
     const std::lock_guard lock{mutex_};
     idle_.push_back(std::move(instance));
 }

@@ -110,8 +110,8 @@ struct lazycl_kernel {
     };
 
     lazycl_kernel(const lazycl_program& owner, const char* entry, std::size_t& max_group_items);
-    Instance take();
-    void give_back(Instance instance);
+    std::unique_ptr<Instance> take();
+    void give_back(std::unique_ptr<Instance> instance);
 
     std::size_t promised_group_items = 0;
     /// Of the `local` variables that it declares. Asked of PoCL alone.
@@ -124,5 +124,5 @@ private:
     const lazycl_program& program_;
     const std::string name_;
     std::mutex mutex_;
-    std::vector<Instance> idle_;
+    std::vector<std::unique_ptr<Instance>> idle_;
 };

@@ -59,13 +59,9 @@ cl_int await(const lazycl_device& device, cl_event event) {
 cl_int drain(lazycl_queue& queue) {
     const auto& found = queue.device.found;
     auto last = std::move(queue.last);
-    // A long chain of small launches runs faster with PoCL's threads where they are, and one group needs only
-    // one.
-    constexpr std::size_t few_commands = 4;
-    const bool is_short = std::exchange(queue.commands, 0) <= few_commands;
-    queue.gave_event = false;
-    const bool needs_threads = std::exchange(queue.may_have_groups, false);
-    if (found.is_pocl_cpu && last && is_short && needs_threads) linger(queue.device, last.get());
+    if (last && may_linger(queue)) linger(queue.device, last.get());
+    queue.commands = 0;
+    queue.gave_event = queue.may_have_groups = false;
     // On PoCL a marker costs as much as a launch, and its commands can't fail once they are queued.
     if (found.is_pocl_cpu || (found.before_1_2 && !last)) return cl.clFinish(queue.queue.get());
     if (!last) {
@@ -79,6 +75,13 @@ cl_int drain(lazycl_queue& queue) {
 }
 
 } // namespace
+
+bool may_linger(const lazycl_queue& queue) {
+    // A long chain of small launches runs faster with PoCL's threads where they are, and one group needs only
+    // one.
+    constexpr std::size_t few_commands = 4;
+    return queue.may_have_groups && queue.commands <= few_commands;
+}
 
 void flush(lazycl_queue* queue) {
     // NVIDIA starts an idle queue's first command at once, and a flush is a twentieth of a small frame.

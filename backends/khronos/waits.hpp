@@ -5,6 +5,9 @@
 
 namespace lazycl::khronos {
 
+/// Whether `finish` would now stay awake for a moment, for which it needs the queue's last event.
+bool may_linger(const lazycl_queue& queue);
+
 void flush(lazycl_queue* queue);
 void finish(lazycl_queue* queue);
 void wait(lazycl_device* device, lazycl_event* event);

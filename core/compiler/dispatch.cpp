@@ -110,8 +110,11 @@ Dispatch dispatch_form(const Lowered& lowered, const Fit& fit, const DeviceInfo&
     switch (lowered.form) {
     case Form::exact: return dispatch_groups(lowered, fit, device, in_runs);
     case Form::padded: {
-        const auto range = [&](unsigned d) { return fork.global[d] | std::uint64_t{fork.offset[d]} << 32; };
-        return {spread(fork), {range(0), range(1), range(2), fork.dimensions}};
+        const auto range = [&](unsigned d) {
+            return fork.global[d] | std::uint64_t{fork.offset[d]} << 32 |
+                   std::uint64_t{d < fork.dimensions} << 63;
+        };
+        return {spread(fork), {range(0), range(1), range(2)}};
     }
     case Form::wide: return {spread({1, {divide_up(fork.global[0], lowered.width), 1, 1}}), {fork.global[0]}};
     case Form::tiled: {

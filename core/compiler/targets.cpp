@@ -60,6 +60,7 @@ constexpr Tuning intel{
 constexpr Tuning pocl{.loops_over_items = true,
                       .warms_up = true,
                       .copies_entries = true,
+                      .fused_unroll = 4,
                       .lanes = 16,
                       .panel_rows = 6,
                       .panel_bytes = 64,

@@ -29,7 +29,8 @@ public:
             return std::holds_alternative<std::nullptr_t>(given.value);
         };
         if (!source_.kernel->uses_images && std::ranges::none_of(arguments, is_null)) return;
-        general_ = std::exchange(source, special_.emplace(engine, source_, given_).source);
+        special_ = std::make_unique<SpecialArguments>(engine, source_, given_);
+        general_ = std::exchange(source, special_->source);
         primary_ = source->primary;
     }
 
@@ -146,7 +147,7 @@ private:
     Scratch<const Argument::Value*> storage_;
     std::span<const Argument::Value*> given_;
     std::optional<std::size_t> primary_;
-    std::optional<SpecialArguments> special_;
+    std::unique_ptr<SpecialArguments> special_;
     /// Keeps `source_` alive once it has been replaced.
     KernelSourcePtr general_;
     std::size_t next_word_ = 0;

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <mutex>
 #include <unordered_map>
 
@@ -36,7 +37,14 @@ struct ProgramKey {
     std::string_view text, options, file;
     bool native;
     Bounds bounds;
-    bool operator==(const ProgramKey&) const = default;
+    bool operator==(const ProgramKey& other) const {
+        // Most calls have no options and no file.
+        const auto same = [](std::string_view a, std::string_view b) {
+            return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0);
+        };
+        return same(text, other.text) && same(options, other.options) && same(file, other.file) &&
+               native == other.native && bounds == other.bounds;
+    }
 };
 
 struct HashProgramKey {

@@ -157,7 +157,7 @@ private:
 
     void add_launch(const Task& task) {
         DependOp op{.fork = task.fork};
-        op.args.reserve(task.uses.size() + 2); // most kernels get a hidden word or two
+        op.args.reserve(task.uses.size() + 3); // most kernels get up to three hidden words
         for (const Use& use : task.uses) op.args.push_back(argument(use));
         net_.launches.push_back({static_cast<std::uint32_t>(net_.ops.size()), task_});
         add_op(std::move(op));

@@ -9,15 +9,16 @@
 namespace lazycl::compiler {
 namespace {
 
-/// Ids have 31 bits here, which suits a GPU's registers. Each hidden word has a size and, above it, an
-/// offset.
+/// Ids have 31 bits here, which suits a GPU's registers. Each hidden word has a size, above it an offset,
+/// and in its top bit whether the launch has that dimension. A driver spends time on every argument.
 void launch_padded(Builder& b, Item& item, const Tuning& tuning, const Builder::Work& call) {
+    item.dimensions = b.constant(i64, 0);
     for (unsigned d = 0; d < 3; ++d) {
         const Value range = b.routine.add_parameter(i64);
         item.size[d] = b.with(Opcode::bit_and, range, INT32_MAX);
         item.offset[d] = b.with(Opcode::bit_and, b.with(Opcode::shift_right, range, 32), INT32_MAX);
+        item.dimensions = b.add(item.dimensions, b.with(Opcode::shift_right, range, 63));
     }
-    item.dimensions = b.routine.add_parameter(i64);
     const auto place = [&](unsigned d, Value n) {
         item.id[d] = b.bits_as(b.at_most(b.add(n, b.bits_as(item.offset[d], n->type)), INT32_MAX), i64);
     };

@@ -23,6 +23,8 @@ std::string function_for(const Instruction& it, const Target& target) {
     // The plain `exp` has no rare call, which vector lanes would make one by one for each result that
     // underflows.
     if (!in_floats && target.tuning.loops_over_items && it.builtin == Builtin::exp) return math_name(it);
+    if (!in_floats && target.tuning.lanes > 1 && it.builtin == Builtin::sigmoid)
+        return "lzm_sigmoid_lanes_f32";
     std::string guessed =
         fmt::format("lzm_{}_{}_f32", clc::info(it.builtin).name, in_floats ? "floats" : "doubles");
     return math::has_function(guessed) ? guessed : math_name(it);

@@ -67,18 +67,29 @@ double lzm_tanh_f64(double x) {
 // and needs half the terms. Each estimate but the sigmoid's is within 2^-49.
 
 // No rounding test: the check of all 2^32 inputs shows that the estimate always rounds the right way. That
-// holds for this very order of operations; a plain quotient misrounds -0x1.250c02p-10.
-LZM_HOT float lzm_sigmoid_f32(float x) {
-    // On a GPU its time follows the operations in double, so the reduction spends only two of them.
-    // Without ln 2's low part, r is off by up to 2^-48.
-    float minus_x = -lzm_limit(x, 110);
-    ulong shifted = as_uint(fma(minus_x, (float)LZM_LOG2_E_HI, 0x1.8p23f + 1023));
-    double minus_n = (0x1p52 + 0x4b4003ff) - as_double(0x4330000000000000UL | shifted);
-    double r = fma(minus_n, LZM_LN2_HI, (double)minus_x), power = as_double(shifted << 52);
+// holds for this very order of operations; a plain quotient misrounds -0x1.250c02p-10. The low bits of
+// `biased` are n + 1023. Without ln 2's low part, r is off by up to 2^-48.
+LZM_HOT float lzm_sigmoid_reduced(float x, double minus_x, double minus_n, ulong biased) {
+    double r = fma(minus_n, LZM_LN2_HI, minus_x), power = as_double(biased << 52);
     double even = lzm_coth_ratio(r * r);
     float estimate = (float)((even - r) * (1 / fma(even + r, power, even - r)));
     float near_zero = fma(x, 0x1.fffffep-3f, 0.5f);
     return fabs(x) < 0x1p-11f ? near_zero : estimate;
+}
+
+// On a GPU the time follows the operations in double, so this finds n in float.
+LZM_HOT float lzm_sigmoid_f32(float x) {
+    float minus_x = -lzm_limit(x, 110);
+    ulong shifted = as_uint(fma(minus_x, (float)LZM_LOG2_E_HI, 0x1.8p23f + 1023));
+    double minus_n = (0x1p52 + 0x4b4003ff) - as_double(0x4330000000000000UL | shifted);
+    return lzm_sigmoid_reduced(x, minus_x, minus_n, shifted);
+}
+
+// The same n, since either fma rounds the same exact product. A CPU's vectors are spared a widening.
+LZM_HOT float lzm_sigmoid_lanes_f32(float x) {
+    double minus_x = -lzm_limit(x, 110);
+    double shifted = fma(minus_x, (double)(float)LZM_LOG2_E_HI, LZM_SHIFTER + 1023);
+    return lzm_sigmoid_reduced(x, minus_x, (LZM_SHIFTER + 1023) - shifted, as_ulong(shifted));
 }
 
 LZM_COLD float lzm_bell_doubtful(float x, int shift) { return lzm_narrow_scaled(lzm_bell_dd(x, shift)); }
