@@ -44,11 +44,12 @@ void settle(Node& node) {
 Call::Call(Draft draft) {
     rest_.reserve(draft->output_count - 1);
     ForestLock lock;
-    Node* node = find_equal(*draft);
+    const bool shares = is_shareable(*draft);
+    Node* node = shares ? find_equal(*draft) : nullptr;
     if (node == nullptr) {
         if (!draft->settled) settle(*draft);
         node = &lock.adopt(std::move(draft));
-        start_sharing(*node);
+        if (shares) start_sharing(*node);
     }
     first_ = Handles::blob(node->outputs()[0]);
     for (auto& output : node->outputs().subspan(1)) rest_.push_back(Handles::blob(output));

@@ -15,11 +15,6 @@ std::unordered_multimap<std::size_t, Node*>& table() {
 
 thread_local bool kept_apart = false;
 
-bool is_shareable(const Node& node) {
-    if (kept_apart || node.kind == Node::Kind::frame) return false;
-    return node.kind != Node::Kind::attempt && (node.kind != Node::Kind::host || !node.host().key.empty());
-}
-
 Output* anchor(Node& node) {
     Output* tallest = nullptr;
     for (const auto& operand : node.operands())
@@ -51,8 +46,12 @@ bool equal_calls(Node& a, Node& b) {
 KeepApart::KeepApart(bool apart) : before_(std::exchange(kept_apart, apart)) {}
 KeepApart::~KeepApart() { kept_apart = before_; }
 
+bool is_shareable(const Node& node) {
+    if (kept_apart || node.kind == Node::Kind::frame) return false;
+    return node.kind != Node::Kind::attempt && (node.kind != Node::Kind::host || !node.host().key.empty());
+}
+
 Node* find_equal(Node& draft) {
-    if (!is_shareable(draft)) return nullptr;
     if (const Output* input = anchor(draft)) {
         if (input->first_reader != nullptr && equal_calls(draft, *input->first_reader))
             return input->first_reader;
@@ -64,7 +63,6 @@ Node* find_equal(Node& draft) {
 }
 
 void start_sharing(Node& node) {
-    if (!is_shareable(node)) return;
     Output* input = anchor(node);
     if (input != nullptr && input->first_reader == nullptr) {
         input->first_reader = &node;

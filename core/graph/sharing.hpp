@@ -7,6 +7,8 @@
 
 namespace lazycl::graph {
 
+/// `find_equal` and `start_sharing` take only such nodes.
+bool is_shareable(const Node& node);
 /// The pending or running node that is equal to a draft, or null.
 Node* find_equal(Node& draft);
 void start_sharing(Node& node);

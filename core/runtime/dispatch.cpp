@@ -34,7 +34,7 @@ std::string_view from_prefix(std::string_view code) {
 
 std::optional<graph::KernelRequest> kernel_request(std::string_view code, const Launch& launch) {
     constexpr std::string_view prefix = "opencl1.2:";
-    code = from_prefix(code);
+    if (!code.starts_with(prefix)) code = from_prefix(code);
     if (!code.starts_with(prefix)) return std::nullopt;
     if (launch.math == Math::native && launch.bounds != Bounds::unset && launch.bounds != Bounds::off)
         throw ArgumentError{fmt::format("a call with native math can't have the bounds \"{}\": its source "
